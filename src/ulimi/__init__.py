@@ -1,0 +1,1 @@
+"""From raw text in a low-resource language to a scored model."""

@@ -1,0 +1,25 @@
+"""The command line: a thin front end to the Python API.
+
+Commands import what they call inside their bodies, so that `--help` stays instant.
+"""
+
+import logging
+import sys
+
+from ulimi.cli.common import group
+from ulimi.errors import UlimiError
+
+app = group("From raw text in a low-resource language to a scored model.")
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", newline="\n")  # type: ignore[union-attr]
+    logger = logging.getLogger("ulimi")
+    logger.addHandler(logging.StreamHandler())
+    logger.setLevel(logging.INFO)
+    try:
+        app(prog_name="ulimi")
+    except (UlimiError, OSError) as error:
+        print(f"ulimi: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,50 @@
+"""Options and output that commands share."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Option
+
+from ulimi.errors import UlimiError
+
+Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Out = Annotated[Path, Option(help="The folder to write.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace a folder that Ulimi wrote.")]
+Encoding = Annotated[str | None, Option(help="The files' encoding, if not UTF-8: cp1252, utf-16-le...")]
+Columns = Annotated[list[str] | None, Option("--text", metavar="COL", help="A table's text column.")]
+Language = Annotated[str | None, Option("--lang", metavar="LANG", help="The text's language.")]
+Source = Annotated[str | None, Option("--from", metavar="LANG", help="The source language or column.")]
+Target = Annotated[str | None, Option("--to", metavar="LANG", help="The target language or column.")]
+Exclude = Annotated[list[Path] | None, Option(metavar="FILE", help="Keep this file's lines out. Repeatable.")]
+Seed = Annotated[int, Option(min=0, help="Seeds every random choice.")]
+Threads = Annotated[int | None, Option(min=1, help="CPU threads. Default: every core.")]
+Preset = Annotated[str | None, Option(metavar="NAME", help="A published configuration.")]
+Set = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Any setting. Repeatable.")]
+
+
+def group(summary: str) -> typer.Typer:
+    # Rich's help formatting would triple the start-up time.
+    return typer.Typer(
+        help=summary,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+
+
+def parse_settings(assignments: list[str] | None) -> dict[str, str]:
+    settings = {}
+    for assignment in assignments or []:
+        key, equals, value = assignment.partition("=")
+        if not equals:
+            raise UlimiError(f"--set {assignment} has no value. Write --set {assignment}=VALUE.")
+        settings[key.strip().replace("-", "_")] = value.strip()
+    return settings
+
+
+def print_json(result: Mapping[str, Any]) -> None:
+    print(json.dumps(result, ensure_ascii=False, default=str))
