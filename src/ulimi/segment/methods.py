@@ -1,0 +1,87 @@
+"""Learning and loading a segmenter of any method."""
+
+import json
+import logging
+import math
+import os
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from ulimi.errors import UlimiError, unknown_name
+from ulimi.segment.base import SPACE, VOCABULARY_FILE, Segmenter, reserved_pieces
+from ulimi.segment.lookup import LookupSegmenter, learn_characters, learn_words
+from ulimi.segment.subword import MODEL_FILE, SubwordSegmenter, learn_subwords
+
+logger = logging.getLogger(__name__)
+
+METHODS = ("word", "char", "bpe", "unigram")
+
+# These are always written as bytes: white space other than a space, and what SentencePiece keeps for itself.
+_NEVER_LEARNED = re.compile(rf"[^\S ]|[\0{SPACE}▅]")
+
+
+def learn(
+    lines: Iterable[str],
+    *,
+    method: str = "bpe",
+    size: int | None = None,
+    symbols: Sequence[str] = (),
+    threads: int | None = None,
+    seed: int = 1,
+) -> Segmenter:
+    """Learn a segmenter from lines in memory.
+
+    `size` counts every id, and follows from the corpus if it is not given. Each of `symbols` is a character
+    that gets an id, seen or not, and never merges with a neighbour. No method here draws on `seed`.
+    """
+    if method not in METHODS:
+        raise unknown_name("segmentation method", method, METHODS)
+    symbols = list(dict.fromkeys(symbols))
+    if any(len(symbol) != 1 or symbol == " " or _NEVER_LEARNED.match(symbol) for symbol in symbols):
+        raise ValueError(f"Symbols must be single characters, and not white space or {SPACE}: {symbols}")
+    texts = [text for line in lines if line.strip() for text in _NEVER_LEARNED.split(f" {line}")]
+    if not texts:
+        raise UlimiError(
+            "There is no text to learn a segmenter from. Give at least one line with a word in it."
+        )
+
+    alphabet = sorted(set("".join(texts)).difference(symbols))
+    smallest = len(reserved_pieces(symbols)) + len(alphabet)
+    allowed = size and max(size, smallest)
+    segmenter: Segmenter
+    if method == "char":
+        segmenter = learn_characters(alphabet, symbols)
+    elif method == "word":
+        segmenter = learn_words(texts, alphabet, allowed, symbols)
+    else:
+        allowed = allowed or smallest + _subwords_for(texts)
+        segmenter = learn_subwords(texts, method, allowed, symbols, threads or os.cpu_count() or 1)
+
+    if size is not None and len(segmenter) > size:
+        logger.warning(f"{size:,} pieces cannot hold this alphabet and the bytes; using {len(segmenter):,}.")
+    elif size is not None and len(segmenter) < size:
+        logger.info(f"This text allows only {len(segmenter):,} {method} pieces of the {size:,} asked for.")
+    return segmenter
+
+
+def _subwords_for(texts: Sequence[str]) -> int:
+    """Vocabulary grows as about the square root of a corpus (Heaps' law): 8,000 for a million words."""
+    words = sum(text.count(" ") for text in texts)
+    return min(round(8 * math.sqrt(words)), 32_000)
+
+
+def load(folder: str | Path) -> Segmenter:
+    """The segmenter in a folder: its own, or that of any model that holds one."""
+    folder = Path(folder)
+    if not (folder / VOCABULARY_FILE).is_file():
+        raise UlimiError(f"{folder} holds no segmenter. Make one with `ulimi segment train`.")
+    try:
+        saved = json.loads((folder / VOCABULARY_FILE).read_bytes())
+        if saved["method"] in ("word", "char"):
+            return LookupSegmenter(saved["method"], saved["pieces"])
+        return SubwordSegmenter(saved["method"], (folder / MODEL_FILE).read_bytes())
+    except (ValueError, KeyError, TypeError, RuntimeError, FileNotFoundError) as error:
+        raise UlimiError(
+            f"The segmenter in {folder} is damaged. Copy it again, or train it again."
+        ) from error
