@@ -1,0 +1,17 @@
+"""Model folders and other outputs: whole or absent, resumable, and never in the way of a person's own files."""
+
+from ulimi.store.files import atomic_write, fingerprint
+from ulimi.store.job import Job, build
+from ulimi.store.manifest import CARD_FILE, FORMAT, MANIFEST_FILE, Manifest, read_manifest
+
+__all__ = [
+    "CARD_FILE",
+    "FORMAT",
+    "MANIFEST_FILE",
+    "Job",
+    "Manifest",
+    "atomic_write",
+    "build",
+    "fingerprint",
+    "read_manifest",
+]

@@ -1,0 +1,54 @@
+"""Writes that are whole or absent, and digests of data."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ulimi.errors import UlimiError
+
+PARTIAL_PREFIX = ".partial-"
+FINGERPRINT_PREFIX = "sha256:"
+
+
+@contextmanager
+def atomic_write(path: str | Path) -> Iterator[Path]:
+    """Yields a temporary path to write. It replaces `path` if the block succeeds, and is removed if not."""
+    path = Path(path)
+    # The name ends as the real one does, because some writers choose a format by the suffix.
+    partial = path.with_name(f"{PARTIAL_PREFIX}{os.urandom(4).hex()}-{path.name}")
+    try:
+        yield partial
+        flush(partial)
+        partial.replace(path)
+    except OSError as error:
+        if error.filename not in (None, str(partial)):
+            raise
+        raise UlimiError(
+            f"Cannot write {path}: {error.strerror or error}. Check that its folder exists, is writable and "
+            "has room, then run the command again."
+        ) from error
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def flush(path: Path) -> None:
+    """Puts a file's contents on the disk, so that a rename after it cannot outlive them in a power cut."""
+    with path.open("r+b") as file:  # Windows syncs only what is open for writing.
+        os.fsync(file.fileno())
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def fingerprint(*texts: Iterable[str]) -> str:
+    """A short digest that changes with any line, with their order, and with the text that each is in."""
+    digest = hashlib.sha256()
+    for lines in texts:
+        for line in lines:
+            digest.update(line.encode() + b"\xff")  # Neither separator occurs in UTF-8.
+        digest.update(b"\xfe")
+    return FINGERPRINT_PREFIX + digest.hexdigest()[:16]
