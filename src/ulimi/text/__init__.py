@@ -1,0 +1,41 @@
+"""Files to lines, pairs and labelled rows; Unicode, words and sentences."""
+
+from ulimi.text.files import StrPath
+from ulimi.text.formats import is_table, read_table, write_table
+from ulimi.text.labelled import Labelled, read_labelled
+from ulimi.text.languages import language_code, language_of, same_language
+from ulimi.text.lines import Lines, read_lines, write_lines
+from ulimi.text.pairs import Pairs, read_pairs
+from ulimi.text.parts import Part
+from ulimi.text.sentences import split_sentences
+from ulimi.text.table import Table
+from ulimi.text.tokenised import detokenise, looks_tokenised
+from ulimi.text.unicode import as_line, lower, match_key, normalise, strip_marks, words
+
+__all__ = [
+    "Labelled",
+    "Lines",
+    "Pairs",
+    "Part",
+    "StrPath",
+    "Table",
+    "as_line",
+    "detokenise",
+    "is_table",
+    "language_code",
+    "language_of",
+    "looks_tokenised",
+    "lower",
+    "match_key",
+    "normalise",
+    "read_labelled",
+    "read_lines",
+    "read_pairs",
+    "read_table",
+    "same_language",
+    "split_sentences",
+    "strip_marks",
+    "words",
+    "write_lines",
+    "write_table",
+]
