@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from ulimi import store
 from ulimi.errors import UlimiError, unknown_name
 from ulimi.segment.base import SPACE, VOCABULARY_FILE, Segmenter, reserved_pieces
 from ulimi.segment.lookup import LookupSegmenter, learn_characters, learn_words
@@ -33,7 +34,8 @@ def learn(
     """Learn a segmenter from lines in memory.
 
     `size` counts every id, and follows from the corpus if it is not given. Each of `symbols` is a character
-    that gets an id, seen or not, and never merges with a neighbour. No method here draws on `seed`.
+    that gets an id, seen or not, and never merges with a neighbour. None of these methods is random, so
+    `seed` changes nothing; unigram's sums are rounded differently with another number of `threads`.
     """
     if method not in METHODS:
         raise unknown_name("segmentation method", method, METHODS)
@@ -74,7 +76,11 @@ def _subwords_for(texts: Sequence[str]) -> int:
 def load(folder: str | Path) -> Segmenter:
     """The segmenter in a folder: its own, or that of any model that holds one."""
     folder = Path(folder)
-    if not (folder / VOCABULARY_FILE).is_file():
+    saved_here = (folder / VOCABULARY_FILE).is_file()
+    # A folder that `Segmenter.save` wrote has no manifest, and needs none.
+    if (folder / store.MANIFEST_FILE).exists() or not saved_here:
+        store.read_manifest(folder, verify=SubwordSegmenter.files)
+    if not saved_here:
         raise UlimiError(f"{folder} holds no segmenter. Make one with `ulimi segment train`.")
     try:
         saved = json.loads((folder / VOCABULARY_FILE).read_bytes())

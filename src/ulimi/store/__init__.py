@@ -1,4 +1,4 @@
-"""Model folders and other outputs: whole or absent, resumable, and never in the way of a person's own files."""
+"""Model folders and other outputs: whole or absent, resumable, and safe beside a person's own files."""
 
 from ulimi.store.files import atomic_write, fingerprint
 from ulimi.store.job import Job, build

@@ -45,7 +45,7 @@ class Job:
         details: Mapping[str, Any] | None = None,
         card: str | None = None,
     ) -> Manifest:
-        """Adds the manifest and the card to the files in `folder`, and makes them the output. Close them first."""
+        """Makes the files in `folder` the output, with a manifest and the card. Close them first."""
         reserved = {MANIFEST_FILE, WORK_FOLDER, *([] if card is None else [CARD_FILE.lower()])}
         for path in self.folder.iterdir():
             if path.name.lower() in reserved:
@@ -80,7 +80,7 @@ def build(
 ) -> Iterator[Job]:
     """Holds `out` while the block makes it. If `job.finished` is set on entry, there is nothing to do.
 
-    `request` is all that decides the result: the data's fingerprints, under `data`, and the settings as asked.
+    `request` is all that decides the result: the data's fingerprints under `data`, and the settings as asked.
     """
     out, request = Path(out), plain(request)
     _check_destination(out, inputs)
@@ -130,13 +130,11 @@ def _check_destination(out: Path, inputs: Iterable[str | os.PathLike[str]]) -> N
         if any(
             folder.exists() and folder.samefile(out) for place in places for folder in (place, *place.parents)
         ):
-            raise UlimiError(
-                f"{out} holds the input {path}, and an output is never an input. Choose another --out."
-            )
+            raise UlimiError(f"{out} holds the input {path}, which must stay as it is. Choose another --out.")
     names = {path.name for path in out.iterdir()} - _LITTER
     if names and not _existing(out) and WORK_FOLDER not in names:
         raise UlimiError(
-            f"{out} holds files that Ulimi did not write, such as {min(names)}. Give --out a new or empty folder."
+            f"{out} holds files that Ulimi did not write, such as {min(names)}. Choose an empty or new --out."
         )
 
 

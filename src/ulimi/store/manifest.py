@@ -61,7 +61,7 @@ def read_manifest(
 ) -> Manifest:
     """The manifest of a finished, undamaged folder.
 
-    `verify` names the files or subfolders to check. By default that is all but the card, which people may edit.
+    `verify` names the files or subfolders to check. The default is all but the card, which people edit.
     """
     folder = Path(folder)
     if not (folder / MANIFEST_FILE).is_file():

@@ -6,8 +6,8 @@
                new/           the output so far; it is whole once it has a model.json
                old.json       the manifest of the output being replaced
 
-OUT itself is never renamed or removed to make way: it may be a mount point or someone's working directory, and
-may hold their files. Files move in one by one, the manifest last, and `publish` can restart after any step.
+OUT itself is never renamed or removed: it may be a mount point or a working directory, and may hold
+a person's files. Files move in one by one, the manifest last, and `publish` can restart after any step.
 """
 
 import json
