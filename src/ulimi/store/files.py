@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from ulimi.errors import UlimiError
 
@@ -13,13 +14,13 @@ FINGERPRINT_PREFIX = "sha256:"
 
 
 @contextmanager
-def atomic_write(path: str | Path) -> Iterator[Path]:
-    """Yields a temporary path to write. It replaces `path` if the block succeeds, and is removed if not."""
+def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """A binary file that replaces `path` if the block succeeds, and is removed if not."""
     path = Path(path)
-    # The name ends as the real one does, because some writers choose a format by the suffix.
     partial = path.with_name(f"{PARTIAL_PREFIX}{os.urandom(4).hex()}-{path.name}")
     try:
-        yield partial
+        with partial.open("wb") as file:
+            yield file
         flush(partial)
         partial.replace(path)
     except OSError as error:

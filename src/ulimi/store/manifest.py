@@ -52,12 +52,12 @@ def plain(values: Mapping[str, Any] | None) -> dict[str, Any]:
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     content = {"ulimi_format": manifest.format, **asdict(manifest), "checksum": _seal(manifest)}
     del content["format"]
-    with atomic_write(folder / MANIFEST_FILE) as partial:
-        partial.write_bytes(json.dumps(content, ensure_ascii=False, indent=2).encode() + b"\n")
+    with atomic_write(folder / MANIFEST_FILE) as file:
+        file.write(json.dumps(content, ensure_ascii=False, indent=2).encode() + b"\n")
 
 
 def read_manifest(
-    folder: str | Path, kind: str | None = None, *, verify: Iterable[str] | None = None
+    folder: str | os.PathLike[str], kind: str | None = None, *, verify: Iterable[str] | None = None
 ) -> Manifest:
     """The manifest of a finished, undamaged folder.
 

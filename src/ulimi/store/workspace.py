@@ -74,8 +74,8 @@ class Workspace:
         if not resumed:
             self._discard_scratch()
             self.scratch.mkdir()
-            with atomic_write(self._request) as partial:
-                partial.write_bytes(json.dumps(request).encode())
+            with atomic_write(self._request) as file:
+                file.write(json.dumps(request).encode())
         _remove(self.new)
         self.new.mkdir()
         self._remove_partial_files()
@@ -89,7 +89,7 @@ class Workspace:
         if self._old.exists():
             for name in parse_manifest(self._old)[0].files:
                 if self.holds(name):
-                    (self.out / name).unlink()
+                    (self.out / name).unlink(missing_ok=True)
                     _remove_if_empty(self.out / folder for folder in Path(name).parents[:-1])
             self._old.unlink()
         for name in [*parse_manifest(self.new / MANIFEST_FILE)[0].files, MANIFEST_FILE]:
@@ -98,9 +98,9 @@ class Workspace:
                 (self.new / name).replace(self.out / name)
 
     def holds(self, name: str) -> bool:
-        """Whether this file is in the output folder itself, and not behind a link to somewhere else."""
+        """Whether a listed file is still ours to delete: not now a folder, nor behind a link to elsewhere."""
         path = self.out / name
-        return path.is_file() and path.parent.resolve().is_relative_to(self.out.resolve())
+        return not path.is_dir() and path.parent.resolve().is_relative_to(self.out.resolve())
 
     def _tidy(self) -> None:
         self._remove_partial_files()
