@@ -92,7 +92,9 @@ class _Metric:
     """A sacreBLEU metric in the two parts that resampling needs, reached as its own paired test does."""
 
     def __init__(self, name: str, references: Sequence[Sequence[str]]) -> None:
-        from sacrebleu.metrics import BLEU, CHRF  # Slow to import, and translating does not need it.
+        # Slow to import, and translating does not need it.
+        from sacrebleu.metrics.bleu import BLEU
+        from sacrebleu.metrics.chrf import CHRF
 
         normal = [_nfc(reference) for reference in references]
         counts = [len(reference) for reference in normal]
