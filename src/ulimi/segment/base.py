@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from ulimi.errors import UlimiError
+from ulimi.text import StrPath
 
 PAD, UNK, BOS, EOS = range(4)
 CONTROL_PIECES = ("<pad>", "<unk>", "<s>", "</s>")
@@ -85,7 +86,7 @@ class Segmenter(ABC):
         """Whether the character has a piece of its own, and so is not written as bytes."""
         return character in self._ids_by_text
 
-    def save(self, folder: str | Path) -> None:
+    def save(self, folder: StrPath) -> None:
         Path(folder).mkdir(parents=True, exist_ok=True)
         vocabulary = json.dumps({"method": self.method, "pieces": self.pieces}, ensure_ascii=False, indent=0)
         Path(folder, VOCABULARY_FILE).write_bytes(vocabulary.encode())

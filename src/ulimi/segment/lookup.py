@@ -16,7 +16,8 @@ def _word_pattern(symbols: Sequence[str]) -> "regex.Pattern[str]":
     alone = r"\s" + "".join(regex.escape(symbol) for symbol in (SPACE, *symbols))
     letters = rf"[\w--[{alone}]]+"
     sign = rf"[^{alone}][\p{{M}}--[{alone}]]*"
-    return regex.compile(rf" ?(?:{letters}(?:['’-]{letters})*|{sign})|.", regex.V1 | regex.DOTALL)
+    apostrophe = rf"[['’]--[{alone}]]"
+    return regex.compile(rf" ?(?:{letters}(?:{apostrophe}{letters})*|{sign})|.", regex.V1 | regex.DOTALL)
 
 
 class LookupSegmenter(Segmenter):

@@ -13,6 +13,7 @@ from ulimi.errors import UlimiError, unknown_name
 from ulimi.segment.base import SPACE, VOCABULARY_FILE, Segmenter, reserved_pieces
 from ulimi.segment.lookup import LookupSegmenter, learn_characters, learn_words
 from ulimi.segment.subword import MODEL_FILE, SubwordSegmenter, learn_subwords
+from ulimi.text import StrPath
 
 logger = logging.getLogger(__name__)
 
@@ -73,7 +74,7 @@ def _subwords_for(texts: Sequence[str]) -> int:
     return min(round(8 * math.sqrt(words)), 32_000)
 
 
-def load(folder: str | Path) -> Segmenter:
+def load(folder: StrPath) -> Segmenter:
     """The segmenter in a folder: its own, or that of any model that holds one."""
     folder = Path(folder)
     saved_here = (folder / VOCABULARY_FILE).is_file()

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
 from ulimi.segment.base import BOS, EOS, PAD, SPACE, UNK, VOCABULARY_FILE, Segmenter
+from ulimi.text import StrPath
 
 if TYPE_CHECKING:
     from ulimi.segment.dropout import MergeTable
@@ -28,7 +29,7 @@ class SubwordSegmenter(Segmenter):
         self._processor = SentencePieceProcessor(model_proto=model)
         super().__init__(method, self._processor.id_to_piece(list(range(len(self._processor)))))
 
-    def save(self, folder: str | Path) -> None:
+    def save(self, folder: StrPath) -> None:
         super().save(folder)
         Path(folder, MODEL_FILE).write_bytes(self._model)
 

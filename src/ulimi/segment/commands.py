@@ -1,0 +1,141 @@
+"""`ulimi segment train`, `apply` and `join`, as functions. A string is a path; text goes in `lines`."""
+
+import logging
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from ulimi import store, text
+from ulimi.errors import UlimiError
+from ulimi.segment.base import Segmenter
+from ulimi.segment.methods import learn, load
+from ulimi.text import StrPath
+from ulimi.text.files import path_list
+
+logger = logging.getLogger(__name__)
+
+KIND = "segmenter"
+
+_CARD = """\
+# Segmenter
+
+Cuts text into {size:,} kinds of `{method}` piece, and joins them again without loss. Learned by Ulimi from
+{lines:,} lines ({words:,} words), on which it gives {pieces_per_word} pieces a word.
+
+    ulimi segment apply THIS_FOLDER text.txt > pieces.txt
+    ulimi segment join THIS_FOLDER pieces.txt
+"""
+
+
+def train(
+    files: StrPath | Sequence[StrPath] = (),
+    *,
+    out: StrPath,
+    lines: Iterable[str] | None = None,
+    method: str | None = None,
+    size: int | None = None,
+    preset: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    exclude: StrPath | Sequence[StrPath] = (),
+    columns: Sequence[str] = (),
+    lang: str | None = None,
+    encoding: str | None = None,
+    seed: int = 1,
+    threads: int | None = None,
+    overwrite: bool = False,
+) -> Segmenter:
+    """Learn a segmenter, BPE unless told otherwise, and write it to the model folder `out`."""
+    from ulimi.segment.settings import PRESETS, SegmentSettings  # Pydantic is slow to import.
+    from ulimi.settings import preset_values
+
+    given = {name: value for name, value in (("method", method), ("size", size)) if value is not None}
+    chosen = SegmentSettings.of(preset_values(preset, PRESETS), given, settings)
+    files, exclude = (path_list(paths) if paths else [] for paths in (files, exclude))
+    if not files and lines is None:
+        raise UlimiError("There is nothing to learn from. Give a file, or text in lines=.")
+    texts = [text.read_lines(path, columns=columns, lang=lang, encoding=encoding) for path in files]
+    corpus = [line for read in texts for line in read.lines] + _in_memory(() if lines is None else lines)
+    corpus = [line for line in corpus if line.strip()]
+    if exclude:
+        tests = [text.read_lines(path, columns=columns, lang=lang, encoding=encoding) for path in exclude]
+        corpus = _without(corpus, [line for read in tests for line in read.lines])
+    languages = sorted({language for language in (lang, *(read.language for read in texts)) if language})
+
+    asked = {**chosen.model_dump(), "seed": seed}
+    request = {"data": {"train": store.fingerprint(corpus)}, "languages": languages, "settings": asked}
+    with store.build(out, kind=KIND, request=request, inputs=[*files, *exclude], overwrite=overwrite) as job:
+        if job.finished:
+            logger.info(f"{out} is already trained on this text with these settings.")
+            return load(out)
+        segmenter = learn(corpus, method=chosen.method, size=chosen.size, threads=threads, seed=seed)
+        segmenter.save(job.folder)
+        used = {**asked, "size": len(segmenter)}
+        details = {"lines": len(corpus), "words": sum(len(line.split()) for line in corpus)}
+        scores = {"pieces_per_word": _pieces_per_word(segmenter, corpus)}
+        card = _CARD.format(**used, **details, **scores)
+        job.finish(languages={"text": languages}, settings=used, scores=scores, details=details, card=card)
+    return segmenter
+
+
+def apply(
+    model: StrPath,
+    file: StrPath | None = None,
+    *,
+    lines: Iterable[str] | None = None,
+    dropout: float = 0.0,
+    seed: int = 1,
+    columns: Sequence[str] = (),
+    encoding: str | None = None,
+) -> list[list[str]]:
+    """Each line's pieces. With neither `file` nor `lines`, reads standard input."""
+    segmenter = load(model)
+    rows = segmenter.encode(_read(file, lines, columns, encoding), dropout=dropout, seed=seed)
+    return [[segmenter.pieces[piece] for piece in row] for row in rows]
+
+
+def join(
+    model: StrPath,
+    file: StrPath | None = None,
+    *,
+    lines: Iterable[str] | None = None,
+    encoding: str | None = None,
+) -> list[str]:
+    """The text of lines of pieces with spaces between them, as `ulimi segment apply` prints."""
+    segmenter = load(model)
+    joined = []
+    for number, line in enumerate(_read(file, lines, (), encoding), 1):
+        try:
+            joined.append(segmenter.join(line.split()))
+        except UlimiError as error:
+            raise UlimiError(
+                f"{file or 'The input'}, line {number}: {error} "
+                f"Give the output of `ulimi segment apply {model}`."
+            ) from None
+    return joined
+
+
+def _in_memory(lines: Iterable[str]) -> list[str]:
+    if isinstance(lines, str):
+        raise UlimiError("lines= takes a list of lines, not one string. Write lines=[text].")
+    return [text.as_line(line) for line in lines]
+
+
+def _read(
+    file: StrPath | None, lines: Iterable[str] | None, columns: Sequence[str], encoding: str | None
+) -> Sequence[str]:
+    if lines is None:
+        return text.read_lines(file, columns=columns, encoding=encoding, allow_empty=True).lines
+    if file is not None:
+        raise UlimiError("Both a file and lines= were given. Give one of them.")
+    return _in_memory(lines)
+
+
+def _without(corpus: list[str], excluded: list[str]) -> list[str]:
+    keys = set(map(text.match_key, excluded))
+    kept = [line for line in corpus if text.match_key(line) not in keys]
+    logger.info(f"--exclude keeps out {len(corpus) - len(kept):,} of {len(corpus):,} lines.")
+    return kept
+
+
+def _pieces_per_word(segmenter: Segmenter, corpus: list[str]) -> float:
+    sample = corpus[:: 1 + len(corpus) // 10_000]  # Enough for two decimals.
+    return round(sum(map(len, segmenter.encode(sample))) / sum(len(line.split()) for line in sample), 2)
