@@ -37,8 +37,14 @@ def column_language(name: str) -> str | None:
     return language_code(rest) if is_known_language(rest) else None
 
 
+def known_language(name: str) -> str | None:
+    """Like `column_language`, but not for a short name that only has the shape of a code, such as `msg`."""
+    language = column_language(name)
+    return language if language and is_known_language(language) else None
+
+
 def is_familiar(name: str) -> bool:
     """Whether a cell is a usual column name or a known language, and so marks its row as the header."""
     if len(name) > 40:
         return False
-    return name_key(name) in _USUAL or is_known_language(column_language(name) or "")
+    return name_key(name) in _USUAL or known_language(name) is not None

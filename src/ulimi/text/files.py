@@ -32,7 +32,7 @@ _NOT_TEXT = {
     suffix: complaint
     for suffixes, complaint in {
         ".safetensors .pt .pth .ckpt .bin .model .npy .npz .pkl": _MODEL,
-        ".xls .xlsb .ods .numbers .parquet": "is a kind of table that Ulimi cannot read. Save it as xlsx or CSV",
+        ".xls .xlsb .ods .numbers .parquet": "is a table in an unsupported format. Save it as xlsx or CSV",
         ".doc .docx .odt .pdf .rtf": "is a formatted document. Save it as plain text in UTF-8",
         ".zip .tar .tgz .bz2 .xz .zst .7z .rar": "is an archive. Unpack it and give the files inside",
     }.items()
@@ -117,7 +117,7 @@ def _decode(data: bytes, path: Path, encoding: str | None) -> str:
         return "".join(webencodings.iter_decode([data], codec, errors="strict")[0])
     except LookupError:
         raise UlimiError(
-            f"There is no encoding '{name}'. Give --encoding a Python codec name, such as cp1252 or utf-16-le."
+            f"There is no encoding '{name}'. Give --encoding a Python codec name, such as cp1252."
         ) from None
     except UnicodeDecodeError as error:
         before = error.object[: error.start].decode(error.encoding, "replace")

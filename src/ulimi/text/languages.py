@@ -20,7 +20,8 @@ _ALIASES = """
     nld nl dut dutch | nso sepedi pedi northernsotho sesothosaleboa | nya ny chichewa nyanja | orm om oromo
     pcm naija nigerianpidgin | pol pl polish | por pt portuguese portugues | pus ps pashto | que qu quechua
     ron ro romanian | run rn kirundi | rus ru russian | sin si sinhala | sna sn shona chishona | som so somali
-    sot st sesotho southernsotho | spa es spanish espanol | ssw ss siswati swati | swa sw swh swahili kiswahili
+    sot st sesotho southernsotho | spa es spanish espanol | ssw ss siswati swati
+    swa sw swh swahili kiswahili
     swe sv swedish | tam ta tamil | tat tt tatar | tel te telugu | tgl tl tagalog | tha th thai
     tir ti tigrinya | tsn tn setswana tswana | tso ts xitsonga tsonga | tuk tk turkmen | tur tr turkish turkce
     twi tw | uig ug uyghur uighur | ukr uk ukrainian | urd ur urdu | uzb uz uzn uzbek | ven ve tshivenda venda
@@ -67,7 +68,8 @@ def same_language(a: str | None, b: str | None) -> bool:
 def language_code(name: str) -> str | None:
     """A code as it is written, the code of a known name (`zul` for `isiZulu`), or else None."""
     if tag := _TAG.fullmatch(name.strip().lower()):
-        return None if tag["code"] in _ROLES else name.strip()
+        is_word = tag["code"] in _ROLES or (name.istitle() and not is_known_language(name))
+        return None if is_word else name.strip()
     return _parse(name)[0] if is_known_language(name) else None
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ulimi.errors import UlimiError
-from ulimi.text.columns import TEXT, column_language
+from ulimi.text.columns import TEXT, known_language
 from ulimi.text.files import STANDARD_INPUT, StrPath, format_suffix, read_text, write_bytes
 from ulimi.text.formats import conllu, is_table, read_table
-from ulimi.text.languages import is_known_language, language_code, language_of
+from ulimi.text.languages import language_code, language_of
 from ulimi.text.table import Table
 from ulimi.text.unicode import composed, without_inner_breaks
 
@@ -61,7 +61,7 @@ def _plain_lines(path: Path, lang: str | None, encoding: str | None) -> Lines:
     numbers: Sequence[int] = list(range(1, len(lines) + 1))
     if format_suffix(path) == ".conllu":
         lines, numbers = conllu.sentences(path, lines)
-    return Lines(composed(lines, path, numbers), numbers, lang or language_of(path), path)
+    return Lines(composed(lines, path, numbers), numbers, _language(path, lang), path)
 
 
 def _table_lines(table: Table, columns: Sequence[str], lang: str | None) -> Lines:
@@ -73,8 +73,12 @@ def _table_lines(table: Table, columns: Sequence[str], lang: str | None) -> Line
         indices = [_text_column(table, lang)]
         if len(table.columns) == 1 and not (lang and table.find(lang) == 0):
             table = table.with_doubtful_header()
-    language = lang or column_language(table.columns[indices[0]]) or language_of(table.path)
+    language = _language(table.path, lang or known_language(table.columns[indices[0]]))
     return Lines(table.lines(*indices), table.numbers, language, table.path)
+
+
+def _language(path: Path, lang: str | None) -> str | None:
+    return (language_code(lang) or lang) if lang else language_of(path)
 
 
 def _text_column(table: Table, lang: str | None) -> int:
@@ -84,12 +88,12 @@ def _text_column(table: Table, lang: str | None) -> int:
     content = table.content_columns()
     if len(content) != 1:
         raise UlimiError(f"{table.path} has the columns {table.names()}. Name the text with --text COLUMN.")
-    if lang and language_code(lang) and is_known_language(column_language(table.columns[content[0]]) or ""):
+    if lang and language_code(lang) and known_language(table.columns[content[0]]):
         return table.index(lang)  # The only column is in another language, so this raises.
     return content[0]
 
 
 def write_lines(path: StrPath, lines: Iterable[str]) -> None:
-    """Write UTF-8 with LF line ends, as gzip if the name ends in `.gz`. A break inside a line becomes a space."""
+    """Write UTF-8 with LF ends, as gzip if the name ends in `.gz`. Breaks inside a line become spaces."""
     text = "".join(line.replace("\n", " ") + "\n" for line in lines)
     write_bytes(Path(path), without_inner_breaks(text).encode())

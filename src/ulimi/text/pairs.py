@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ulimi.errors import UlimiError
-from ulimi.text.columns import SOURCE, TARGET, column_language, is_familiar
+from ulimi.text.columns import LABEL, SOURCE, TARGET, column_language, known_language, name_key
 from ulimi.text.files import StrPath, path_list
 from ulimi.text.formats import is_table, read_table
 from ulimi.text.languages import is_known_language, language_code, language_of, same_language
@@ -92,6 +92,8 @@ def read_pairs(
         parts.append(Part(files, range(len(sources), len(sources) + len(numbers)), numbers))
         sources += more_sources
         targets += more_targets
+    if all(len(files) == 2 for files in inputs):  # With no columns to name, any name is a language.
+        languages = (languages[0] or source, languages[1] or target)
     return Pairs(sources, targets, *languages, parts)
 
 
@@ -165,7 +167,7 @@ def _with_sides(table: Table, asked: _Sides, languages: _Sides) -> tuple[Table, 
     by_position = first is None and second is None and len(table.columns) == 2
     if first is None or second is None:
         candidates = _candidates(table)
-        in_languages = all(is_known_language(column_language(table.columns[i]) or "") for i in candidates)
+        in_languages = all(known_language(table.columns[index]) for index in candidates)
         for name, index in zip(asked, (first, second), strict=True):
             # A language may describe a column such as `source`; anything else had to name a column.
             if name and index is None and (in_languages or not language_code(name)):
@@ -186,15 +188,18 @@ def _with_sides(table: Table, asked: _Sides, languages: _Sides) -> tuple[Table, 
     if by_position:
         table = table.with_doubtful_header()
     for index in (first, second):
-        require_text(table.path, (row[index] for row in table.rows))
+        if not any(row[index].strip() for row in table.rows):
+            raise UlimiError(
+                f"{table.path}: the column {table.names([index])} is empty. Check the file, --from and --to."
+            )
     return table, (first, second)
 
 
 def _candidates(table: Table) -> list[int]:
     """The columns that could be the two sides, source first."""
-    content = table.content_columns()
+    content = [index for index in table.content_columns() if name_key(table.columns[index]) not in LABEL]
     coded = [index for index in content if column_language(table.columns[index])]
-    known = [index for index in coded if is_familiar(table.columns[index])]
+    known = [index for index in coded if known_language(table.columns[index])]
     if len(known) >= 2:
         return known
     source, target = table.first_of(SOURCE), table.first_of(TARGET)

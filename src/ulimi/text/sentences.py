@@ -13,7 +13,7 @@ _ENDING = regex.compile(
 _NEEDS_NO_SPACE = "。！？｡"
 _WORD_BEFORE = regex.compile(r"(?r)[\p{L}\p{M}\p{N}.]*")
 # Nguni names keep their class prefix in lower case (uThemba, i-ANC), even at the start of a sentence.
-_START = regex.compile(r"[^\p{L}\p{N},;:]{0,8}(?:\p{Ll}{1,3}-?(?=\p{Lu}))?(?P<first>[\p{L}\p{N}])")
+_START = regex.compile(r"(?![»”]\s)[^\p{L}\p{N},;:]{0,8}(?:\p{Ll}{1,3}-?(?=\p{Lu}))?(?P<first>[\p{L}\p{N}])")
 _CLASS_PREFIX = regex.compile(r"^\p{L}\p{Ll}{0,4}(?=\p{Lu})(?<=[aeiouIU])")
 _INITIALS = regex.compile(r"(?:\p{L}\p{M}*\p{Ll}?\.)+\p{L}\p{M}*|\p{Lu}\p{M}*|\p{Arabic}")
 _NO_VOWELS = regex.compile(r"[B-DF-HJ-NP-TV-XZ][b-df-hj-np-tv-xz]{1,3}")
@@ -23,7 +23,7 @@ _CONTEXT_CHARACTERS = 40
 # Abbreviations without a vowel (Mr, Dkt, Nkk) need no entry.
 _ABBREVIATIONS = regex.compile(
     "Adv|Av|Capt|Col|Doç|Dra|Gen|Gov|Hon|Maj|Me[jv]|Mfu|Mme|Mna|Mnu|Moh|Nkosz|Prof|Rep|Rev|Sen|Slz|Sra|Yrd"
-    "|approx|bkz|cf|viz|vs"
+    "|approx|bkz|cf|v|viz|vs"
 )
 _ABBREVIATIONS_BEFORE_NUMBERS = regex.compile(
     "(?i)art|ch|chap|fig|no|nos|nr|p|para|pp|sec|tel|vol|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec"
@@ -50,9 +50,9 @@ def _ends_sentence(
     stop = ending["stop"]
     if following is None or not (ending["space"] or stop[-1] in _NEEDS_NO_SPACE):
         return False
-    # Text that is all in lower case gives no clue, except that a quotation or an ellipsis runs on.
+    # Text that is all in lower case gives no clue, except that speech and an ellipsis run on.
     if following["first"].islower() and stop.strip(".?!…") == "":
-        runs_on = ending["closers"] or stop.endswith(("..", "…"))
+        runs_on = ending["closers"] or stop.endswith(("..", "…")) or following[0][0] in "-–—"
         if has_capitals or runs_on:
             return False
     if stop != "." or ending["closers"]:

@@ -16,11 +16,12 @@ log = logging.getLogger(__name__)
 
 # The header is looked for in this many rows with text, and judged against the same rows.
 SAMPLE_ROWS = 50
+_TITLE_ROWS = 8
 
 
 @dataclass(frozen=True)
 class Table:
-    """Cells in NFC, with their line breaks. Each row is as wide as `columns` and starts on its line number."""
+    """Cells in NFC, with their line breaks. Rows are as wide as `columns`; `numbers` are their lines."""
 
     path: Path
     columns: list[str]
@@ -130,19 +131,20 @@ def extent(row: Sequence[str]) -> int:
 
 def find_header(rows: Sequence[Sequence[str]]) -> int:
     """The header's position among rows with text. What lies above it is a title or a note."""
-    sample = rows[:SAMPLE_ROWS]
-    extents = [extent(row) for row in sample]
+    extents = [extent(row) for row in rows[:SAMPLE_ROWS]]
     counts = Counter(extents)
     usual = max(counts, key=lambda width: (width > 1, counts[width], width))
+    if counts[1] > 2 * counts[usual] + 2:  # One column, in which the wider rows are faults.
+        usual = 1
     first_full = next(index for index, width in enumerate(extents) if width >= usual)
-    # Familiar names outrank width, since a header may leave its last columns unnamed.
-    familiarity = [sum(map(is_familiar, row[: limits.COLUMNS])) for row in sample[: first_full + 1]]
-    if any(familiarity):
-        return max(
-            range(first_full + 1), key=lambda index: (familiarity[index], -index * (extents[index] < usual))
-        )
-    # Rows that are mostly one cell wide are one column, and a wider row among them is a fault.
-    return 0 if counts[1] > 2 * counts[usual] + 2 else first_full
+
+    def likeness(index: int) -> tuple[int, bool]:
+        familiar = sum(map(is_familiar, rows[index][: limits.COLUMNS]))
+        # Lower down, one familiar name beside other cells is chance: a label such as `English`.
+        is_chance = familiar == 1 and index > first_full and usual > 1
+        return 0 if is_chance else familiar, extents[index] >= usual
+
+    return max(range(min(len(extents), first_full + _TITLE_ROWS)), key=likeness)
 
 
 def table_below_header(path: Path, rows: list[list[str]], numbers: list[int]) -> Table:

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import partial
 
-_SAMPLE_LINES = 5_000
-# Ordinary corpora have a stray space in a few lines in a hundred.
-_TOKENISED_SHARE = 0.15
+_SAMPLE_LINES = 10_000
+# Ordinary corpora have a stray space in up to one line in twenty.
+_TOKENISED_SHARE = 0.07
 
 # Only stops and commas are evidence: French puts a space before its other marks.
 _STOP = re.compile(r"[.,،۔](?!\S)")
@@ -22,12 +21,14 @@ _RULES = [
         # Some tokenisers put a space before every stop and comma, and none after.
         (r"(?<=\d) ([.,:])(?=\d)", r"\1"),
         (r"(?<=\w) \.(?=(?:[\w-]+ ?\.){0,4}(?:com|org|net|gov|edu|co|ac|za)\b)", "."),
-        (r"(?<=\w) ([,;])(?=[^\W\d])", r"\1 "),
-        (r"(?<![:;])(?<![:;]-)([(\[{¿¡]|(?<!\S)“) +(?=\S)", r"\1"),
+        (r"(?<=\b[^\W\d]) \.(?=[^\W\d]{1,2}\b)", "."),
+        (r"(?<=[\w)]) ([,;](?=[^\W\d])|[.:](?=[A-Z][a-z]|[UI][A-Z][a-z]))", r"\1 "),
+        # Openers cling to what follows, and closers and stops to what precedes, but `:)` and `. . .` stay.
+        (r"(?<![:;])(?<![:;]-)([(\[{]|(?<!\S)[“¿¡]) +(?=\S)", r"\1"),
         (r"(?<=\S) +(?=[)\]}]|”(?!\w))", ""),
-        (r"""(?<=\S) +(?=(?:[,;:،؛۔]|[!?؟]+|\.)["'’”)\]]*(?!\S))(?![:;]\))""", ""),
+        (r"""(?<=\S) +(?=(?:[,;:،؛۔]|[!?؟]+|(?<! \. )\.(?! \. \.))["'’”)\]]*(?!\S))(?![:;]\))""", ""),
         (r"(?<=\d) (?=%)", ""),
-        (r"(?<![\d ] )(?<!\d )([$£€]) (?=\d)", r"\1"),
+        (r"(?<!\d )([$£€]) (?=\d)", r"\1"),
     )
 ]
 
@@ -48,13 +49,13 @@ def detokenise(line: str) -> str:
         line = _CLITIC.sub(lambda clitic: "".join(clitic.groups("")), line)
         for quotation in _QUOTATIONS:
             line = quotation.sub(lambda quoted: quoted[0][0] + quoted[1].strip() + quoted[0][-1], line)
-        line = _LONE_APOSTROPHE.sub(partial(_attach_apostrophe, line), line)
+        line = _LONE_APOSTROPHE.sub(_attach_apostrophe, line)
     for pattern, replacement in _RULES:
         line = pattern.sub(replacement, line)
     return line
 
 
-def _attach_apostrophe(line: str, apostrophe: re.Match[str]) -> str:
+def _attach_apostrophe(apostrophe: re.Match[str]) -> str:
     # After an s it is a plural possessive (the workers' union); elsewhere it is inside a word (ng'ombe).
-    before = line[apostrophe.start() - 1]
+    before = apostrophe.string[apostrophe.start() - 1]
     return apostrophe[1] if before.isalpha() and before != "s" else apostrophe[1] + " "

@@ -15,14 +15,17 @@ _OTHER_LINE_BREAKS = "\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
 _TOO_MANY_MARKS = regex.compile(rf"(?<!\p{{M}})\p{{M}}{{{limits.MARKS_IN_A_ROW + 1}}}")
 
 _WORD = regex.compile(
-    r"""(?P<opening> (?<![\p{L}\p{M}\p{N}]) ['‘’] )?
-        (?P<word> [\p{L}\p{N}] (?: [\p{L}\p{M}\p{N}\u200c\u200d]+ | ['‘’\xad](?=\p{L}) | (?<=\d)[.,](?=\d) )* )
+    r"""(?P<opening> ['‘’] (?<![\p{L}\p{N}]\p{M}*.) )?
+        (?P<word> [\p{L}\p{N}] (?:
+            [\p{L}\p{M}\p{N}\u200c\u200d]+     # letters, marks, digits and joiners
+            | ['‘’\xad] (?=\p{L})               # an apostrophe or a soft hyphen
+            | (?<=\d) [.,] (?=\d) )* )
         (?P<closing> [.,!?]? ['’] )?""",
     regex.VERBOSE,
 )
 # Marks of these blocks are accents and optional vowel points. Indic vowel signs are marks too, but spell.
 _DIACRITICS = regex.compile(r"[\p{Mn}&&[\u0300-\u036f\u0591-\u06ed\u1ab0-\u1aff\u1dc0-\u1dff]]+", regex.V1)
-_NOT_SPELLING = regex.compile(r"[^\p{L}\p{M}\p{N}][^\p{L}\p{N}]*")
+_NOT_SPELLING = regex.compile(r"(?:^|[^\p{L}\p{M}\p{N}])[^\p{L}\p{N}]*")
 _ASCII_NOT_SPELLING = bytes(code for code in range(128) if not chr(code).isalnum())
 
 

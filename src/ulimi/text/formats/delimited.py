@@ -5,9 +5,10 @@ import io
 import logging
 import re
 from collections import Counter
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ulimi.errors import UlimiError
 from ulimi.text import limits
@@ -20,6 +21,7 @@ log = logging.getLogger(__name__)
 _SAMPLE_CHARACTERS = 500_000
 _NO_DELIMITER = "\0"  # No text that was read holds it.
 _QUOTED_CELL = re.compile(r'"(?:[^"]++|"")*+"')
+_QUOTED_NAME = re.compile(r'"[^"]*(?<![.,?!])"')
 
 
 class _Records(NamedTuple):
@@ -47,6 +49,7 @@ def read(path: Path, encoding: str | None) -> Table:
     records = _records(path, text, delimiter)
     if records.rows:
         _check_widths(path, records)
+        _report_swallowed_rows(path, text, delimiter, records)
     return table_below_header(path, *records)
 
 
@@ -65,7 +68,7 @@ def _delimiter(sample: str, usual: str) -> str:
         if not rows:
             return False, False, 0
         if delimiter == _NO_DELIMITER:
-            return is_familiar(rows[0][0]), False, 0
+            return is_familiar(rows[find_header(rows)][0]), False, 0
         start = find_header(rows)
         width = len(rows[start])
         agreeing = Counter(map(len, rows))[width]
@@ -77,26 +80,31 @@ def _delimiter(sample: str, usual: str) -> str:
 
 
 def _records(path: Path, text: str, delimiter: str) -> _Records:
-    """Read `"` as quoting or as text, whichever gives a regular table."""
-    literal_by_default = _usual_delimiter(path) == "\t" or delimiter == "\t"
-    if literal_by_default:
-        literal = _literal(text, delimiter)
-        if '"' not in text or not (literal.misfits() or _shows_quoting(literal.rows)):
-            return literal
+    if '"' not in text:
+        return _literal(text, delimiter)
+    if "\t" in (delimiter, _usual_delimiter(path)):
+        return _literal_unless_quoted(path, text, delimiter)
     try:
-        quoted = _quoted(path, text, delimiter)
+        return _quoted(path, text, delimiter)
     except UlimiError:
         literal = _literal(text, delimiter)
-        broken = _shows_quoting(literal.rows) if literal_by_default else literal.misfits()
-        if broken or not literal.rows:
+        if literal.misfits() or _shows_quoting(literal.rows):
             raise
-        if not literal_by_default:
-            log.warning("%s: its quotation marks do not pair up, so they were all read as text.", path)
+        log.warning("%s: its quotation marks do not pair up, so they were all read as text.", path)
         return literal
-    if literal_by_default and quoted.rows and len(quoted.misfits()) >= len(literal.misfits()) > 0:
-        return quoted if _shows_quoting(literal.rows) else literal
-    _report_swallowed_rows(path, text, delimiter, quoted)
-    return quoted
+
+
+def _literal_unless_quoted(path: Path, text: str, delimiter: str) -> _Records:
+    """In TSV a `"` is text, unless the file bears the marks of quoting or is only regular with it."""
+    literal = _literal(text, delimiter)
+    if _shows_quoting(literal.rows):
+        return _quoted(path, text, delimiter)
+    if misfits := literal.misfits():
+        with suppress(UlimiError):
+            quoted = _quoted(path, text, delimiter)
+            if quoted.rows and len(quoted.misfits()) < len(misfits):
+                return quoted
+    return literal
 
 
 def _literal(text: str, delimiter: str) -> _Records:
@@ -118,7 +126,7 @@ def _quoted(path: Path, text: str, delimiter: str) -> _Records:
             number = reader.line_num + 1
     except csv.Error as error:
         raise UlimiError(
-            f"{path}, line {number}: a cell opens with a quotation mark and is not closed properly ({error}). "
+            f"{path}, line {number}: a cell opens with a quotation mark but is not closed ({error}). "
             'Put the whole cell in quotes, and write each " inside it as "".'
         ) from None
     return records
@@ -126,6 +134,8 @@ def _quoted(path: Path, text: str, delimiter: str) -> _Records:
 
 def _shows_quoting(rows: list[list[str]]) -> bool:
     """Whether cells that were split literally bear the marks of a program that quotes them."""
+    if rows and all(map(_QUOTED_NAME.fullmatch, rows[0])):
+        return True
     with_quotes = [cell for row in rows for cell in row if '"' in cell]
     if not with_quotes or not all(map(_QUOTED_CELL.fullmatch, with_quotes)):
         return False
@@ -134,7 +144,7 @@ def _shows_quoting(rows: list[list[str]]) -> bool:
 
 def _report_swallowed_rows(path: Path, text: str, delimiter: str, records: _Records) -> None:
     """Two stray quotation marks make valid CSV, in which the rows between them are one cell."""
-    if not records.rows or delimiter == _NO_DELIMITER or '"' not in text:
+    if delimiter == _NO_DELIMITER or '"' not in text:
         return
     width = len(records.rows[find_header(records.rows)])
     lines = text.split("\n")
@@ -155,12 +165,12 @@ def _check_widths(path: Path, records: _Records) -> None:
         row = records.rows[index]
         if len(row) > width or any("\n" in cell for cell in row):
             raise UlimiError(
-                f"{path}, line {records.numbers[index]}: the row has {len(row)} cells but the header has {width}. "
+                f"{path}, line {records.numbers[index]}: the row has {len(row)} cells, not {width}. "
                 "Look for a stray quotation mark, and put quotes around any cell that holds the separator."
             )
     if misfits:
         log.warning(
-            "%s, line %d: the row has fewer cells than the header, so the rest were read as empty (%d in all).",
+            "%s, line %d: the row is short, so its last cells were read as empty (%d such rows).",
             *(path, records.numbers[misfits[0]], len(misfits)),
         )
 
@@ -175,8 +185,7 @@ def encode(path: Path, columns: list[str], rows: list[list[str]]) -> bytes:
             return text.encode()
     output = io.StringIO()
     # A quoted header tells a reader that the file uses quoting.
-    plain_header = delimiter == "," and len(columns) > 1
-    quoting = csv.QUOTE_MINIMAL if plain_header else csv.QUOTE_ALL
+    quoting: Literal[0, 1] = csv.QUOTE_MINIMAL if delimiter == "," and len(columns) > 1 else csv.QUOTE_ALL
     csv.writer(output, delimiter=delimiter, quoting=quoting, lineterminator="\n").writerows(
         [cell.replace("\r\n", "\n").replace("\r", "\n") for cell in row] for row in table
     )

@@ -21,25 +21,26 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 def read(path: Path, encoding: str | None) -> Table:
     text = read_text(path, encoding)
     may_hold_surrogates = _SURROGATE_ESCAPE.search(text) is not None
-    positions: dict[str, int] = {}
-    rows: list[list[str]] = []
+    names: dict[str, str] = {}
+    records: list[dict[str, str]] = []
     numbers = []
     for number, record in _records(path, text):
         if not isinstance(record, dict | str):
             raise UlimiError(
-                f'{path}, line {number}: this is not an object. Write each row as {{"text": "..."}}.'
+                f'{path}, line {number}: this is not an object. Write rows as {{"text": "..."}}.'
             )
         cells = _flattened(record) if isinstance(record, dict) else {"text": record}
         if may_hold_surrogates and _SURROGATE.search("".join([*cells, *cells.values()])):
             raise UlimiError(f"{path}, line {number}: a \\u escape is half of a character. Remove it.")
-        if not cells.keys() <= positions.keys():
-            for name in cells:
-                positions.setdefault(name, len(positions))
-        limits.check_shape(path, number, len(rows), len(positions))
+        if not cells.keys() <= names.keys():
+            # The fullest row sets the order, so a key missing from the first cannot swap two sides.
+            names = cells | names if len(cells) > len(names) else names | cells
+        limits.check_shape(path, number, len(records), len(names))
         if cells:
-            rows.append([cells.get(name, "") for name in positions])
+            records.append(cells)
             numbers.append(number)
-    return Table.of(path, list(positions), rows, numbers)
+    rows = [[cells.get(name, "") for name in names] for cells in records]
+    return Table.of(path, list(names), rows, numbers)
 
 
 def _records(path: Path, text: str) -> Iterator[tuple[int, Any]]:
@@ -52,7 +53,7 @@ def _records(path: Path, text: str) -> Iterator[tuple[int, Any]]:
                 f"{path}, line {line_at(text, end)}: the list is not closed. Is the file complete?"
             )
         position, end = position + 1, end - 1
-    number, counted = 1, 0
+    number, counted, first = 1, 0, position
     while (gap := _GAP.match(text, position)) and (start := gap.end()) < end:
         number += text.count("\n", counted, start)
         try:
@@ -62,9 +63,9 @@ def _records(path: Path, text: str) -> Iterator[tuple[int, Any]]:
             raise UlimiError(
                 f"{path}, line {number}: this is not valid JSON ({cause}). Mend or remove the row."
             ) from None
-        is_whole_file = counted == 0 and position == len(text)
         counted = start
-        for row in _listed_rows(record) if is_whole_file and number == line_at(text, start) else [record]:
+        is_whole_file = start == first and position == len(text)
+        for row in _listed_rows(record) if is_whole_file else [record]:
             yield number, row
 
 

@@ -95,7 +95,7 @@ def read(path: Path, encoding: str | None) -> Table:
     except (ParseError, LookupError, ValueError) as error:
         raise UlimiError(
             f"{path}, line {found.line}: this is not valid XML ({str(error).partition(': line')[0]}). "
-            "Mend the line or export the file again. If it is not in the encoding it declares, give --encoding."
+            "Mend the line. If the file is not in the encoding that it declares, give --encoding."
         ) from None
     if found.repeats:
         log.warning(

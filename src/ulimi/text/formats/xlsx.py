@@ -5,6 +5,8 @@ import io
 import logging
 import re
 import warnings
+from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -24,6 +26,7 @@ _CELL_CHARACTERS = 32_767
 # Excel writes the characters that XML cannot carry as _x000D_.
 _ESCAPE = re.compile("_x(00[01][0-9A-F]|005F|FFF[EF])_", re.IGNORECASE)
 _NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+_FORMULA = re.compile(rb"<f[ >]")
 
 # A sheet's rows with text, and their row numbers.
 _Sheet = tuple[list[list[str]], list[int]]
@@ -63,17 +66,38 @@ def _sheets(path: Path, data: bytes) -> dict[str, _Sheet]:
 
     with ZipFile(io.BytesIO(data)) as archive:
         limits.check_expansion(path, len(data), sum(member.file_size for member in archive.infolist()))
+        has_formulas = any(
+            _FORMULA.search(archive.read(name)) for name in archive.namelist() if "sheet" in name
+        )
     with warnings.catch_warnings(action="ignore"):  # They are about styles and extensions.
-        workbook = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
-        visible = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
-        return {sheet.title: cells for sheet in visible if (cells := _cells(path, sheet))[0]}
+        load = partial(load_workbook, read_only=True, keep_links=False)
+        results = load(io.BytesIO(data), data_only=True)
+        formulas = load(io.BytesIO(data)) if has_formulas else None
+        return {
+            sheet.title: cells
+            for sheet in results.worksheets
+            if sheet.sheet_state == "visible" and (cells := _cells(path, _values(sheet, formulas)))[0]
+        }
 
 
-def _cells(path: Path, sheet: Any) -> _Sheet:
+def _values(sheet: Any, formulas: Any) -> Iterator[Sequence[object]]:
+    """A sheet's rows. A formula with no saved result is text that a program such as pandas took for one."""
     sheet.reset_dimensions()  # The size that a sheet declares is often wrong.
+    if formulas is None:
+        yield from sheet.values
+        return
+    for cells, typed in zip(sheet.rows, _values(formulas[sheet.title], None), strict=True):
+        # A formula whose result is the empty string has no value either, but it has the type of text.
+        yield [
+            text if cell.value is None and cell.data_type == "n" else cell.value
+            for cell, text in zip(cells, typed, strict=True)
+        ]
+
+
+def _cells(path: Path, sheet: Iterator[Sequence[object]]) -> _Sheet:
     rows: list[list[str]] = []
     numbers = []
-    for number, values in enumerate(islice(sheet.iter_rows(values_only=True), _SHEET_ROWS), 1):
+    for number, values in enumerate(islice(sheet, _SHEET_ROWS), 1):
         row = [_as_text(value) for value in values]
         if has_text(row):
             rows.append(row if len(row) <= limits.COLUMNS else row[: extent(row)])
@@ -107,8 +131,8 @@ def encode(path: Path, columns: list[str], rows: list[list[str]]) -> bytes:
     ]
     if len(table) > _SHEET_ROWS or any(len(cell) > _CELL_CHARACTERS for row in table for cell in row):
         raise UlimiError(
-            f"Cannot write {path}: a sheet holds {_SHEET_ROWS:,} rows and a cell {_CELL_CHARACTERS:,} characters "
-            "at most. Write CSV or JSON Lines instead."
+            f"Cannot write {path}: a sheet holds at most {_SHEET_ROWS:,} rows, and a cell "
+            f"{_CELL_CHARACTERS:,} characters. Write CSV or JSON Lines instead."
         )
     workbook = Workbook(write_only=True)
     sheet = workbook.create_sheet()
