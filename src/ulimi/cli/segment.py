@@ -11,12 +11,12 @@ from ulimi.cli.common import group, parse_settings, print_json
 app = group("Cut text into words, characters or subwords, and join it again.")
 
 Model = Annotated[Path, Argument(metavar="MODEL", help="A segmenter, or any model that holds one.")]
-File = Annotated[Path | None, Argument(metavar="[FILE]", help="Default: standard input.")]
+File = Annotated[Path | None, Argument(metavar="FILE", help="Default: standard input.")]
 
 
 @app.command()
 def train(
-    files: Annotated[list[Path], Argument(metavar="FILE...", help="Text to learn from.")],
+    files: Annotated[list[Path], Argument(metavar="FILE", help="Text to learn from.")],
     out: common.Out,
     method: Annotated[str | None, Option(metavar="M", help="word, char, bpe (default) or unigram.")] = None,
     size: Annotated[int | None, Option(min=1, help="Pieces in all. Default: follows from the text.")] = None,
