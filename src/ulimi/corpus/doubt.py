@@ -9,10 +9,11 @@ Floats = NDArray[np.float64]
 
 MOST_FITTED = 8_000
 MOST_EVIDENCE = 8.0  # Log odds. No single pair is surer than this.
-WRONG_IN_A_STRETCH = 0.95
-SWITCH = 1e-4  # The chance, at each pair, that a misaligned stretch begins.
-RETURN = 1e-2  # The chance that it ends.
-LEAST_DOUBT = 0.1
+WRONG_IF_NOISY = 0.5
+WRONG_IF_SHIFTED = 0.97
+# From one pair to the next, between sound, noisy and shifted stretches.
+TRANSITIONS = np.array([[0.9996, 0.0002, 0.0002], [0.004, 0.994, 0.002], [0.01, 0.01, 0.98]])
+LEAST_DOUBT = 0.02
 SHORTEST_STRETCH = 8
 
 
@@ -43,45 +44,57 @@ def _sigmoid(values: Floats) -> Floats:
 
 
 def doubts(odds: Floats) -> tuple[Floats, Floats]:
-    """For pairs in their order, the probabilities that each is wrong and that it lies in a misaligned stretch.
+    """For pairs in their order, the chances that each is wrong, and that it lies in a misaligned stretch.
 
-    A hidden Markov model: in a stretch nearly all pairs are wrong, and outside one a share that is fitted.
+    Faults come together, so a pair is judged with its neighbours, by a hidden Markov model of three kinds of
+    stretch. In a sound one the share of wrong pairs is fitted.
     """
-    likelihood = np.exp(odds)
-    stray = 0.05
-    inside = WRONG_IN_A_STRETCH + (1 - WRONG_IN_A_STRETCH) * likelihood
-    for _ in range(8):
-        outside = stray + (1 - stray) * likelihood
-        shifted = np.empty(len(odds))
-        _smooth(inside / outside, shifted)
-        strays = (1 - shifted) * stray / outside
-        stray = float(np.clip(strays.sum() / max((1 - shifted).sum(), 1), 1e-3, 0.6))
-    return strays + shifted * WRONG_IN_A_STRETCH / inside, shifted
+    wrong = np.array([0.05, WRONG_IF_NOISY, WRONG_IF_SHIFTED])
+    kinds = np.empty((len(odds), len(wrong)))
+    for _ in range(5):
+        likelihoods = wrong + (1 - wrong) * np.exp(odds)[:, None]
+        _smooth(likelihoods, TRANSITIONS, np.empty(len(wrong)), kinds)
+        doubt = kinds * wrong / likelihoods
+        wrong[0] = np.clip(doubt[:, 0].sum() / max(kinds[:, 0].sum(), 1), 1e-3, WRONG_IF_NOISY)
+    return doubt.sum(axis=1), kinds[:, 2]
 
 
 @kernel(error_model="numpy")
-def _smooth(ratios: Floats, shifted: Floats) -> None:
-    """The forward-backward algorithm for two states, in odds."""
-    odds = SWITCH / RETURN
-    for i in range(len(ratios)):
-        odds = ratios[i] * (odds * (1 - RETURN) + SWITCH) / (odds * RETURN + 1 - SWITCH)
-        shifted[i] = odds
-    later = 1.0
-    for i in range(len(ratios) - 1, -1, -1):
-        odds = shifted[i] * later
-        shifted[i] = odds / (1 + odds)
-        later *= ratios[i]
-        later = (later * (1 - RETURN) + RETURN) / (later * SWITCH + 1 - SWITCH)
+def _smooth(likelihoods: Floats, transitions: Floats, gains: Floats, posteriors: Floats) -> None:
+    """The forward-backward algorithm. The pairs are taken to follow a sound stretch."""
+    count, states = likelihoods.shape
+    for i in range(count):
+        total = 0.0
+        for state in range(states):
+            prior = transitions[0, state] if i == 0 else 0.0
+            for before in range(states if i else 0):
+                prior += posteriors[i - 1, before] * transitions[before, state]
+            posteriors[i, state] = prior * likelihoods[i, state]
+            total += posteriors[i, state]
+        for state in range(states):
+            posteriors[i, state] /= total
+    # Backwards, each step needs only the forward pass and the finished step after it.
+    for i in range(count - 2, -1, -1):
+        for state in range(states):
+            prior = 0.0
+            for before in range(states):
+                prior += posteriors[i, before] * transitions[before, state]
+            gains[state] = posteriors[i + 1, state] / prior
+        for before in range(states):
+            support = 0.0
+            for state in range(states):
+                support += transitions[before, state] * gains[state]
+            posteriors[i, before] *= support
 
 
-def too_doubtful(doubt: Floats, most_lost: float) -> NDArray[np.bool_]:
-    """Pairs likelier wrong than right, then the next worst while it costs few good ones.
+def too_doubtful(doubt: Floats, most_doubt: float, most_lost: float) -> NDArray[np.bool_]:
+    """Pairs above `most_doubt`, then the next worst while it costs few good ones.
 
     That is at most one good pair for each wrong one, and `most_lost` of the corpus.
     """
     order = np.argsort(-doubt, kind="stable")
     caught, lost = np.cumsum(doubt[order]), np.cumsum(1 - doubt[order])
-    drop = doubt > 0.5
+    drop = doubt > most_doubt
     drop[order] |= (lost <= caught) & (lost <= most_lost * len(doubt)) & (doubt[order] > LEAST_DOUBT)
     return drop
 

@@ -13,10 +13,13 @@ from numpy.typing import NDArray
 from ulimi.lexicon import Sequences
 
 Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
 
 SMOOTHING = 10.0
 ROUNDS = 3
-LEAST_LETTERS = 15
+LEAST_LETTERS = 20
+LEAST_WORDS = 4
+MAJORITY = 0.75
 LEAST_LINES = 20
 MARGIN = 1.0  # Bits a letter.
 
@@ -67,23 +70,16 @@ def _renumber(values: NDArray[np.int64], size: int) -> tuple[NDArray[np.integer]
 class _Side:
     lines: Sequences
     trigrams: Trigrams
-    letters: Floats
 
-    @classmethod
-    def of(cls, lines: Sequences, trigrams: Trigrams) -> "_Side":
-        return cls(lines, trigrams, np.maximum(lines.sums(trigrams.words.lengths[lines.ids]), 1))
-
-    def model(self, rows: NDArray[np.bool_]) -> Floats:
+    def model(self, rows: Mask) -> Floats:
         ids = self.lines.ids[np.repeat(rows, self.lines.lengths)]
         return self.trigrams.bits(np.bincount(ids, minlength=self.lines.size))
 
-    def bits(self, model: Floats) -> Floats:
-        return self.lines.sums(model[self.lines.ids]) / self.letters
-
-    def held_out_bits(self, rows: NDArray[np.bool_]) -> Floats:
-        """Under the model of `rows`: odd lines by the even ones', and even by odd, so none vouches for itself."""
+    def held_out_bits(self, rows: Mask) -> Floats:
+        """The cost of each running word. Odd lines are scored by the even `rows`, and even by odd."""
         odd = np.arange(len(rows)) % 2 == 1
-        return np.where(odd, self.bits(self.model(rows & ~odd)), self.bits(self.model(rows & odd)))
+        models = np.concatenate([self.model(rows & odd), self.model(rows & ~odd)])
+        return models[self.lines.ids + (self.lines.rows & 1) * self.lines.size]
 
 
 def foreignness(sides: list[Sequences], spellings: Sequences) -> Floats:
@@ -92,25 +88,31 @@ def foreignness(sides: list[Sequences], spellings: Sequences) -> Floats:
     The sides hold only words that say something of the language: no names and no numbers.
     """
     trigrams = Trigrams(spellings)
-    texts = [_Side.of(lines, trigrams) for lines in sides]
-    everything = np.ones(len(sides[0]), np.bool_)
-    scores = np.zeros(len(everything))
-    for text, other in zip(texts, texts[::-1], strict=True):
-        opposite = np.full(len(scores), np.inf) if other is text else text.bits(other.model(everything))
-        scores = np.maximum(scores, _side_foreignness(text, opposite))
-    return scores
+    texts = [_Side(lines, trigrams) for lines in sides]
+    if len(texts) == 1:
+        return _side_foreignness(texts[0], None)
+    source_model, target_model = (text.model(np.ones(len(text.lines), np.bool_)) for text in texts)
+    return np.maximum(_side_foreignness(texts[0], target_model), _side_foreignness(texts[1], source_model))
 
 
-def _side_foreignness(text: _Side, opposite: Floats) -> Floats:
-    judged = text.letters >= LEAST_LETTERS
+def _side_foreignness(text: _Side, opposite_model: Floats | None) -> Floats:
+    lines = text.lines
+    letters = np.maximum(lines.sums(text.trigrams.words.lengths[lines.ids]), 1)
+    judged = (letters >= LEAST_LETTERS) & ((lines.lengths >= LEAST_WORDS) | (letters >= 2 * LEAST_LETTERS))
     if judged.sum() < LEAST_LINES:
-        return np.zeros(len(judged))
+        return np.zeros(len(lines))
+    rivals = [] if opposite_model is None else [opposite_model[lines.ids]]
+    opposite = lines.sums(rivals[0]) if rivals else np.inf
     own = text.held_out_bits(judged)
-    suspects = judged & ((own > np.quantile(own[judged], 0.9)) | (opposite < own))
+    cost = lines.sums(own)
+    suspects = judged & ((cost > letters * np.quantile((cost / letters)[judged], 0.9)) | (opposite < cost))
     for _ in range(ROUNDS):
-        rival = np.minimum(text.held_out_bits(suspects), opposite)
-        own = text.held_out_bits(judged & ~suspects)
-        suspects = judged & (rival < own)
-        if not suspects.any():
-            break
-    return np.where(judged, np.minimum(own - rival, own - np.median(own[judged])), 0)
+        own, misfits = text.held_out_bits(judged & ~suspects), text.held_out_bits(suspects)
+        cost = lines.sums(own)
+        suspects = judged & (np.minimum(lines.sums(misfits), opposite) < cost)
+    scores = np.zeros(len(lines))
+    for rival in [*rivals, misfits]:
+        # A few long loan words must not outvote the rest of a line.
+        outvoted = lines.sums(rival < own) >= MAJORITY * lines.lengths
+        scores = np.maximum(scores, judged * outvoted * lines.sums(own - rival) / letters)
+    return np.minimum(scores, cost / letters - np.median((cost / letters)[judged]))

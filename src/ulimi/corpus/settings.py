@@ -29,7 +29,8 @@ class CleanSettings(Settings):
     drop_duplicates: bool = True
     drop_wrong_language: bool = True
     drop_non_translations: bool = True
-    max_good_pairs_lost: Share = 0.02  # What catching doubtful non-translations may cost.
+    max_doubt: Share = 0.4  # A pair that is likelier than this to be wrong always goes.
+    max_good_pairs_lost: Share = 0.02  # What catching the less doubtful ones may cost.
 
 
 # Only empty and excluded lines go.

@@ -41,7 +41,7 @@ def features(
         held, others = np.flatnonzero(fold_of == fold), random.permutation(np.flatnonzero(fold_of != fold))
         learned = np.sort(others[np.cumsum(source.lengths[others] * target.lengths[others]) <= MOST_CELLS])
         # A slip pairs a line with one nearby, which is on the same topic. So do the decoys.
-        rows, partners = np.tile(held, 2), np.concatenate([held, np.roll(held, len(held) // 50 + 1)])
+        rows, partners = np.tile(held, 2), np.concatenate([held, np.roll(held, 1)])
         left, right = source.take(rows), target.take(partners)
         known = source.take(learned), target.take(learned)
         evidence = Table.learn(*known).evidence(left, right) + Table.learn(*known[::-1]).evidence(right, left)

@@ -98,6 +98,6 @@ def _learn(verdicts: Verdicts, sides: Sides, measures: list[Measures], settings:
     if ratio:
         wrong = np.zeros(len(firsts), np.bool_)
         doubts, shifted = doubt.doubts(odds[rows])
-        wrong[rows] = doubt.too_doubtful(doubts, settings.max_good_pairs_lost)
+        wrong[rows] = doubt.too_doubtful(doubts, settings.max_doubt, settings.max_good_pairs_lost)
         verdicts.drop("not_translation", wrong[firsts] & (measures[0].keys != measures[1].keys))
         verdicts.stretches = [(int(rows[first]), int(rows[last])) for first, last in doubt.stretches(shifted)]
