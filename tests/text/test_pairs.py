@@ -56,6 +56,7 @@ def test_sides_of_a_table(file, header, options, expected):
     [
         ("en,zu,xh\na,b,c", {}, "--from COLUMN and --to COLUMN"),
         ("title,label\na,b", {}, "--from COLUMN and --to COLUMN"),
+        ("label,title,text\na,b,c", {}, "--from COLUMN and --to COLUMN"),
         ("en,xh\na,b", {"target": "zu"}, "no column 'zu'"),
         ("first,second\na,b", {"source": "frist"}, "Did you mean 'first'"),
         ("en,zu\na,b", {"source": "en", "target": "English"}, "both the source and the target"),

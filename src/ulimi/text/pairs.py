@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ulimi.errors import UlimiError
-from ulimi.text.columns import LABEL, SOURCE, TARGET, column_language, known_language, name_key
+from ulimi.text.columns import LABEL, SOURCE, TARGET, column_language, known_language
 from ulimi.text.files import StrPath, path_list
 from ulimi.text.formats import is_table, read_table
 from ulimi.text.languages import is_known_language, language_code, language_of, same_language
@@ -197,7 +197,7 @@ def _with_sides(table: Table, asked: _Sides, languages: _Sides) -> tuple[Table, 
 
 def _candidates(table: Table) -> list[int]:
     """The columns that could be the two sides, source first."""
-    content = [index for index in table.content_columns() if name_key(table.columns[index]) not in LABEL]
+    content = table.content_columns()
     coded = [index for index in content if column_language(table.columns[index])]
     known = [index for index in coded if known_language(table.columns[index])]
     if len(known) >= 2:
@@ -205,4 +205,7 @@ def _candidates(table: Table) -> list[int]:
     source, target = table.first_of(SOURCE), table.first_of(TARGET)
     if source is not None and target is not None:
         return [source, target]
-    return coded if len(coded) >= 2 else content
+    if len(coded) >= 2:
+        return coded
+    # Beside a label, two columns are a headline and its article, not a translation.
+    return content if table.first_of(LABEL) is None else []
