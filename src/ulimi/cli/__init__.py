@@ -6,11 +6,12 @@ Commands import what they call inside their bodies, so that `--help` stays insta
 import logging
 import sys
 
-from ulimi.cli import segment
+from ulimi.cli import corpus, segment
 from ulimi.cli.common import group
 from ulimi.errors import UlimiError
 
 app = group("From raw text in a low-resource language to a scored model.")
+app.add_typer(corpus.app, name="corpus")
 app.add_typer(segment.app, name="segment")
 
 

@@ -10,7 +10,7 @@ from unicodedata import normalize
 import regex
 
 from ulimi.corpus.settings import CleanSettings
-from ulimi.text import lower
+from ulimi.text import detokenise, lower
 
 # A bare `&copy` is left alone, since addresses hold such things. Tokenisers put spaces into entities.
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z]\w{1,30});|& ?(amp|quot|apos|nbsp) ;")
@@ -129,6 +129,8 @@ def repair(
     if settings.strip_numbering:
         _strip_numbering(text, keep_shared=settings.keep_shared_numbering and len(sides) == 2)
     for side, language in enumerate(languages):
+        if settings.undo_tokenising:
+            text.apply("tokenising", side, detokenise)
         if settings.plain_punctuation:
             text.apply("punctuation", side, lambda line: line.translate(_PLAIN_PUNCTUATION))
         if settings.strip_leading_signs:

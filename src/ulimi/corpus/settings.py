@@ -16,6 +16,7 @@ class CleanSettings(Settings):
     keep_shared_numbering: bool = False  # A number that starts both sides teaches a translator to copy it.
     strip_leading_signs: bool = False
     plain_punctuation: bool = False  # Straight quotes, and three stops for an ellipsis.
+    undo_tokenising: bool = False
     lower_case: bool = False
     split_articles: bool = True
 
