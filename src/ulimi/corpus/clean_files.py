@@ -70,10 +70,10 @@ def clean(
 
 
 def settings_for(inputs: Sequence[Input], *layers: Overrides | None) -> CleanSettings:
-    """A row with a label, or with its text in several columns, is a document, and stays whole."""
+    """A row with a label, or with its text in several columns, is a document: long, and to stay whole."""
     if inputs[0].labels is None and all(len(side) == 1 for read in inputs for side in read.text_columns):
         return CleanSettings.of(*layers)
-    return CleanSettings.of({"max_words": 0}, *layers, {"split_articles": False})
+    return CleanSettings.of({"max_words": 0, "max_repeated_share": 0.8}, *layers, {"split_articles": False})
 
 
 def _output_names(corpus: Corpus) -> list[Path]:

@@ -16,6 +16,7 @@ from ulimi.lexicon import Words
 from ulimi.text import looks_tokenised
 
 EXAMPLES = 5
+PLACEHOLDER_USES = 20
 
 _REPAIRS = {
     "entities": "HTML entities",
@@ -71,9 +72,7 @@ def cleaning_findings(read: Input, screening: Screening) -> Iterator[Finding]:
         if reason == "length_ratio":
             yield from _uneven(read, screening, dropped)
         else:
-            yield from _finding(
-                reason, read, np.unique(screening.rows[dropped]), f"fail {reason}: {REASONS[reason]}"
-            )
+            yield from _finding(reason, read, np.unique(screening.rows[dropped]), REASONS[reason])
     for name, changed in screening.repairs.items():
         yield from _finding(name, read, sorted(changed), f"hold {_REPAIRS[name]}")
     articles = np.flatnonzero(np.bincount(screening.rows) > 1)
@@ -91,6 +90,20 @@ def _uneven(read: Input, screening: Screening, dropped: np.ndarray) -> Iterator[
             )
         else:
             yield from _finding("length_ratio", read, rows, "are far too short for the other side", side)
+
+
+def placeholder_findings(read: Input, measures: Sequence[Measures]) -> Iterator[Finding]:
+    """One line opposite many different ones stands in for text that was lost."""
+    for side in range(2 if read.kind == "parallel" else 0):
+        ours, theirs = measures[side], measures[1 - side]
+        firsts = first_rows(ours.keys)
+        unique_opposite = (np.bincount(first_rows(theirs.keys), minlength=len(read)) == 1) & (
+            theirs.words > 5
+        )
+        uses = np.bincount(firsts, unique_opposite & (ours.words > 0) & (theirs.sizes > 2 * ours.sizes))
+        for first in np.flatnonzero(uses >= PLACEHOLDER_USES):
+            what = f"are the placeholder '{read.sides[side][first].strip()[:60]}', opposite different texts"
+            yield from _finding("placeholder", read, np.flatnonzero(firsts == first), what, side)
 
 
 def writing_findings(read: Input, side: int, words: Words) -> Iterator[Finding]:

@@ -94,6 +94,7 @@ def inspect(
         faults += findings.cleaning_findings(
             read, screen(read.sides, read.languages, (), settings_for([read]))
         )
+        faults += findings.placeholder_findings(read, measures[position])
         faults += findings.label_findings(read, measures[position][0])
         for side, (name, language) in enumerate(zip(read.names, read.languages, strict=True)):
             words = Words.of(read.sides[side]).respelt(partial(lower, lang=language))

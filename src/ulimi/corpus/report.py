@@ -13,18 +13,19 @@ from ulimi.text import Part, StrPath, write_table
 
 REJECTED_FILE = "rejected.tsv"
 
+# Each completes "These lines ...".
 REASONS = {
-    "empty": "no text",
-    "excluded": "in an excluded file",
-    "too_short": "fewer words than min_words",
-    "too_long": "more words than max_words, and cannot be used by sentence",
-    "not_letters": "mostly signs or digits",
-    "repetitive": "the same letters over and over",
-    "untranslated": "the same on both sides",
-    "length_ratio": "one side far too short for the other",
-    "duplicate": "the same as an earlier one, but for case and punctuation",
-    "wrong_language": "in another language",
-    "not_translation": "the sides do not translate each other",
+    "empty": "are empty",
+    "excluded": "are in an excluded file",
+    "too_short": "have fewer words than min_words",
+    "too_long": "have more words than max_words, and cannot be used by sentence",
+    "not_letters": "are mostly signs or digits",
+    "repetitive": "say the same thing over and over",
+    "untranslated": "are the same on both sides",
+    "length_ratio": "have one side far too short for the other",
+    "duplicate": "are duplicates of earlier ones",
+    "wrong_language": "are in another language",
+    "not_translation": "do not translate each other",
 }
 
 
@@ -129,7 +130,7 @@ class Cleaned:
     def summary(self) -> str:
         kept, unit = len(self.rows), "pairs" if len(self.sides) == 2 else "lines"
         report = [f"Kept {kept:,} of {kept + len(self.dropped.reasons):,} {unit}."]
-        report += [f"  {count:>9,}  {reason}: {REASONS[reason]}" for reason, count in self.counts.items()]
+        report += [f"{count:>9,} {REASONS[reason]} ({reason})" for reason, count in self.counts.items()]
         if self.repairs:
             repairs = (f"{name.replace('_', ' ')} in {count:,}" for name, count in self.repairs.items())
             report.append(f"Repaired {', '.join(repairs)}.")
