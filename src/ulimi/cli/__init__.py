@@ -6,20 +6,30 @@ Commands import what they call inside their bodies, so that `--help` stays insta
 import logging
 import sys
 
-from ulimi.cli import corpus, segment
+from ulimi.cli import corpus, data, models, mt, segment
 from ulimi.cli.common import group
 from ulimi.errors import UlimiError
 
 app = group("From raw text in a low-resource language to a scored model.")
 app.add_typer(corpus.app, name="corpus")
+app.add_typer(data.app, name="data")
 app.add_typer(segment.app, name="segment")
+app.add_typer(mt.app, name="mt")
+app.command()(models.info)
+
+
+class _Messages(logging.Handler):
+    """Looks `sys.stderr` up each time, so that a progress bar can keep messages above itself."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(record.getMessage(), file=sys.stderr, flush=True)
 
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", newline="\n")  # type: ignore[union-attr]
     logger = logging.getLogger("ulimi")
-    logger.addHandler(logging.StreamHandler())
+    logger.addHandler(_Messages())
     logger.setLevel(logging.INFO)
     try:
         app(prog_name="ulimi")

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
 from ulimi.errors import UlimiError
 
@@ -23,6 +23,12 @@ Seed = Annotated[int, Option(min=0, help="Seeds every random choice.")]
 Threads = Annotated[int | None, Option(min=1, help="CPU threads. Default: every core.")]
 Preset = Annotated[str | None, Option(metavar="NAME", help="A published configuration.")]
 Set = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Any setting. Repeatable.")]
+InputFile = Annotated[Path | None, Argument(metavar="FILE", help="Default: standard input.")]
+Dev = Annotated[list[Path] | None, Option(metavar="FILE", help="Repeat for each file. Default: held out.")]
+Minutes = Annotated[float | None, Option(help="Wall time for the whole command.")]
+Steps = Annotated[int | None, Option(help="Train for this many updates.")]
+Epochs = Annotated[int | None, Option(help="Train for this many passes over the text.")]
+Device = Annotated[str | None, Option(metavar="NAME", help="cpu, cuda... Default: a GPU if there is one.")]
 
 
 def group(summary: str) -> typer.Typer:

@@ -11,7 +11,6 @@ from ulimi.cli.common import group, parse_settings, print_json
 app = group("Cut text into words, characters or subwords, and join it again.")
 
 Model = Annotated[Path, Argument(metavar="MODEL", help="A segmenter, or any model that holds one.")]
-File = Annotated[Path | None, Argument(metavar="FILE", help="Default: standard input.")]
 
 
 @app.command()
@@ -64,7 +63,7 @@ def train(
 @app.command()
 def apply(
     model: Model,
-    file: File = None,
+    file: common.InputFile = None,
     dropout: Annotated[float, Option(help="The chance of skipping each BPE merge.")] = 0.0,
     seed: common.Seed = 1,
     columns: common.Columns = None,
@@ -85,7 +84,7 @@ def apply(
 
 @app.command()
 def join(
-    model: Model, file: File = None, encoding: common.Encoding = None, json: common.Json = False
+    model: Model, file: common.InputFile = None, encoding: common.Encoding = None, json: common.Json = False
 ) -> None:
     """Turn the output of `apply` back into text."""
     from ulimi import segment

@@ -5,7 +5,7 @@
 
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -41,6 +41,31 @@ class Scores:
     bleu_signature: str
     lines: int
     comparison: Comparison | None = None
+
+    def as_dict(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value is not None}
+
+    def summary(self) -> str:
+        report = [
+            f"chrF++ {self.chrf:5.1f}  {_between(self.chrf_interval)}  {self.chrf_signature}",
+            f"BLEU   {self.bleu:5.1f}  {_between(self.bleu_interval)}  {self.bleu_signature}",
+        ]
+        if other := self.comparison:
+            report += [
+                f"The other system has chrF++ {other.chrf:.1f} and BLEU {other.bleu:.1f}. This one differs by:",
+                _difference("chrF++", other.chrf_difference, other.chrf_interval, other.chrf_p_value),
+                _difference("BLEU  ", other.bleu_difference, other.bleu_interval, other.bleu_p_value),
+            ]
+        return "\n".join(report)
+
+
+def _between(interval: Interval) -> str:
+    return "(95%: {:.1f} to {:.1f})".format(*interval)
+
+
+def _difference(name: str, difference: float, interval: Interval, p_value: float) -> str:
+    verdict = "significant" if p_value < 0.05 else "not significant"
+    return f"{name} {difference:+5.1f}  {_between(interval)}  p = {p_value:.3f}, {verdict}"
 
 
 def chrf(hypotheses: Sequence[str], references: Sequence[Sequence[str]]) -> float:

@@ -1,0 +1,74 @@
+"""Decoding in PyTorch: for dev checks, for a GPU, and as the oracle of the CTranslate2 engine."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import safetensors.torch
+import torch
+from torch import Tensor
+
+from ulimi.mt.codec import Codec
+from ulimi.mt.engine import Hypothesis, Search
+from ulimi.mt.network import Network
+from ulimi.mt.settings import TranslatorSettings
+from ulimi.nn import machine, search
+from ulimi.segment import BOS, EOS
+
+HYPOTHESES_PER_BATCH = {"cpu": 256, "cuda": 2560}
+
+
+class TorchEngine:
+    def __init__(self, network: Network, codec: Codec, threads: int | None = None) -> None:
+        self.network, self.threads, self.device = network, threads, network.embedding.weight.device
+        self.bans = torch.zeros(network.embedding.num_embeddings, device=self.device)
+        self.bans[codec.banned] = self.bans[len(codec.segmenter) :] = -math.inf
+
+    @classmethod
+    def load(
+        cls, weights: Path, settings: dict[str, Any], codec: Codec, device: str | None, threads: int | None
+    ) -> Self:
+        place = machine.choose_device(device)
+        # On a CPU, a step's matrices are too small to gain from bf16.
+        dtype = torch.float32 if place.type == "cpu" else machine.DTYPES[machine.fast_precision(place)]
+        network = Network(TranslatorSettings.of(settings), len(codec.segmenter), dtype)
+        network.load_state_dict(safetensors.torch.load_file(weights))
+        return cls(network.to(place).eval(), codec, threads)
+
+    @torch.inference_mode()
+    def search(
+        self, sources: Sequence[list[int]], limits: Sequence[int], how: Search
+    ) -> list[list[Hypothesis]]:
+        order = sorted(range(len(sources)), key=lambda index: len(sources[index]))
+        size = max(1, HYPOTHESES_PER_BATCH.get(self.device.type, 256) // how.beam)
+        found: dict[int, list[Hypothesis]] = {}
+        for start in range(0, len(order), size):
+            batch = order[start : start + size]
+            with machine.using_threads(self.threads):
+                decoding = _Decoding(self.network, [sources[index] for index in batch], self.bans)
+                task = (
+                    decoding,
+                    torch.full((len(batch),), BOS, device=self.device),
+                    EOS,
+                    [limits[i] for i in batch],
+                )
+                if how.temperature is None:
+                    results = search.beam_search(*task, how.beam)
+                else:
+                    results = search.sample(*task, how.temperature, how.top, how.seed + start)
+            found.update(zip(batch, results, strict=True))
+        return [found[index] for index in range(len(sources))]
+
+
+class _Decoding:
+    def __init__(self, network: Network, sources: Sequence[list[int]], bans: Tensor) -> None:
+        self.network, self.bans, self.cache = network, bans, network.start(sources)
+        self.select = self.cache.select
+
+    def step(self, tokens: Tensor) -> Tensor:
+        first = self.cache.length == 0
+        logits = self.network.step(tokens, self.cache) + self.bans
+        if first:
+            logits[:, EOS] = -math.inf
+        return logits.log_softmax(1)

@@ -1,0 +1,1 @@
+"""Layers, fast operations, search and the one training loop. Everything here but `settings` needs PyTorch."""

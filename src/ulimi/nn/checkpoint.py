@@ -1,0 +1,37 @@
+"""A run's tensors and state in one safetensors file, replaced atomically."""
+
+import json
+from collections import defaultdict
+from dataclasses import asdict
+from pathlib import Path
+
+import safetensors.torch
+from torch import Tensor
+
+from ulimi import store
+from ulimi.errors import UlimiError
+from ulimi.nn.schedule import State
+
+Weights = dict[str, Tensor]
+
+
+def save_weights(path: Path, weights: Weights, metadata: dict[str, str] | None = None) -> None:
+    with store.atomic_write(path) as file:
+        file.write(safetensors.torch.save(weights, metadata))
+
+
+def save(path: Path, state: State, groups: dict[str, Weights]) -> None:
+    tensors = {f"{group}/{name}": tensor for group in groups for name, tensor in groups[group].items()}
+    save_weights(path, tensors, {"state": json.dumps(asdict(state))})
+
+
+def load(path: Path) -> tuple[State, dict[str, Weights]]:
+    groups: dict[str, Weights] = defaultdict(dict)
+    try:
+        with safetensors.safe_open(path, "pt") as file:
+            for key in file.keys():  # noqa: SIM118
+                group, name = key.split("/", 1)
+                groups[group][name] = file.get_tensor(key).clone()  # Windows cannot replace a mapped file.
+            return State(**json.loads(file.metadata()["state"])), groups
+    except safetensors.SafetensorError as error:
+        raise UlimiError(f"The checkpoint {path} is damaged ({error}). Delete it to start again.") from None

@@ -1,0 +1,128 @@
+"""The operations that a Transformer spends its time in, other than matrix products.
+
+On a CPU each is one fused kernel forward and one backward. Elsewhere `ulimi.nn.plain` does the same work.
+Widths are multiples of 16, and tensors are (rows, width) in float32 or bfloat16.
+"""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from ulimi.jit import Array
+from ulimi.nn import plain
+from ulimi.nn.kernels import attention, loss, norm
+from ulimi.nn.packing import Packed
+
+# Enough blocks of rows to occupy a large CPU. Fixed, so that sums do not depend on the thread count.
+_ROW_BLOCKS = 32
+
+
+def _flat(tensor: Tensor) -> Array:
+    """The tensor's own memory, as the kernels take it."""
+    flat = tensor.detach().view(-1)
+    return (flat.view(torch.uint16) if flat.dtype == torch.bfloat16 else flat).numpy()
+
+
+class _AddNorm(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        context: Any, stream: Tensor, branch: Tensor, gain: Tensor, bias: Tensor, rate: float
+    ) -> tuple[Tensor, Tensor]:
+        context.dropout = float(rate), int(torch.randint(2**31, ())) if rate else 0
+        summed, normed = torch.empty_like(stream), torch.empty_like(branch)
+        moments = stream.new_empty(len(stream), 2)
+        inputs, outputs = map(_flat, (stream, branch, gain, bias)), map(_flat, (summed, normed, moments))
+        norm.forward(*inputs, *context.dropout, *outputs)
+        context.save_for_backward(summed, moments, gain)
+        return summed, normed
+
+    @staticmethod
+    def backward(context: Any, d_summed: Tensor, d_normed: Tensor) -> tuple[Tensor | None, ...]:
+        d_summed, d_normed = d_summed.contiguous(), d_normed.contiguous()
+        d_stream, d_branch = torch.empty_like(d_summed), torch.empty_like(d_normed)
+        d_affine = d_stream.new_zeros(2, _ROW_BLOCKS, d_stream.shape[1])
+        inputs = map(_flat, (d_summed, d_normed, *context.saved_tensors))
+        norm.backward(*inputs, *context.dropout, *map(_flat, (d_stream, d_branch, *d_affine)))
+        return d_stream, d_branch, *d_affine.sum(1), None
+
+
+def add_norm(
+    stream: Tensor, branch: Tensor, gain: Tensor, bias: Tensor, rate: float
+) -> tuple[Tensor, Tensor]:
+    """`stream + dropout(branch)` in float32, and its layer normalisation in the branch's type."""
+    return (_AddNorm.apply if stream.is_cpu else plain.add_norm)(stream, branch, gain, bias, rate)
+
+
+def _with_blank_filler(like: Tensor, width: int, rows: Packed) -> Tensor:
+    """Kernels write only the rows of real tokens."""
+    tensor = like.new_empty(len(like), width)
+    tensor[rows.tokens :] = 0
+    return tensor
+
+
+class _Attend(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        context: Any,
+        queries: Tensor,
+        memory: Tensor,
+        query_rows: Packed,
+        memory_rows: Packed,
+        width: int,
+        heads: int,
+        causal: bool,
+        rotary: bool,
+    ) -> Tensor:
+        longest = max(query_rows.longest, memory_rows.longest)
+        turns = plain.rotations(longest if rotary else 0, width // heads, queries.device)
+        shape = width, heads, queries.shape[1], memory.shape[1], longest
+        context.arguments = query_rows.starts, memory_rows.starts, shape, _flat(turns), causal
+        context.rows, context.shared = (query_rows, memory_rows), memory is queries
+        context.save_for_backward(queries, memory)
+        output = _with_blank_filler(queries, width, query_rows)
+        attention.attend(*map(_flat, (queries, memory, queries, memory, output)), *context.arguments, False)
+        return output
+
+    @staticmethod
+    def backward(context: Any, d_output: Tensor) -> tuple[Tensor | None, ...]:
+        queries, memory = context.saved_tensors
+        d_queries = _with_blank_filler(queries, queries.shape[1], context.rows[0])
+        d_memory = (
+            d_queries if context.shared else _with_blank_filler(memory, memory.shape[1], context.rows[1])
+        )
+        tensors = queries, memory, d_queries, d_memory, d_output.contiguous()
+        attention.attend(*map(_flat, tensors), *context.arguments, True)
+        return d_queries, None if context.shared else d_memory, *[None] * 6
+
+
+def self_attend(projected: Tensor, rows: Packed, heads: int, *, causal: bool, rotary: bool) -> Tensor:
+    """Attention within each sentence. A row of `projected` is a query, a key and a value."""
+    attend = _Attend.apply if projected.is_cpu else plain.attend
+    return attend(projected, projected, rows, rows, projected.shape[1] // 3, heads, causal, rotary)
+
+
+def cross_attend(queries: Tensor, memory: Tensor, rows: Packed, memory_rows: Packed, heads: int) -> Tensor:
+    """Attention from each sentence to its counterpart. A row of `memory` is a key and a value."""
+    attend = _Attend.apply if queries.is_cpu else plain.attend
+    return attend(queries, memory, rows, memory_rows, queries.shape[1], heads, False, False)
+
+
+class _CrossEntropy(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, states: Tensor, weight: Tensor, targets: Tensor, smoothing: float) -> Tensor:
+        logits, losses = states @ weight.T, torch.empty(len(targets))
+        loss.cross_entropy(_flat(logits), _flat(targets), float(smoothing), _flat(losses))
+        context.save_for_backward(states, weight, logits)
+        return losses.sum()
+
+    @staticmethod
+    def backward(context: Any, d_loss: Tensor) -> tuple[Tensor | None, ...]:
+        states, weight, d_logits = context.saved_tensors
+        scale = d_loss.item()
+        return (d_logits @ weight).mul_(scale), (d_logits.T @ states).mul_(scale), None, None
+
+
+def cross_entropy(states: Tensor, weight: Tensor, targets: Tensor, smoothing: float) -> Tensor:
+    """The summed loss of the logits `states @ weight.T`. Rows whose target is -1 do not count."""
+    return (_CrossEntropy.apply if states.is_cpu else plain.cross_entropy)(states, weight, targets, smoothing)

@@ -1,0 +1,81 @@
+"""Sentences laid end to end, so that no work is spent on padding."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, pairwise
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ulimi.jit import Array
+
+# oneDNN builds and keeps a kernel for each matrix shape, so row counts come in few sizes.
+ROW_MULTIPLE = 64
+
+
+@dataclass(frozen=True)
+class Packed:
+    """`ids` and `positions` are (rows,): every sentence's tokens, then a few filler rows."""
+
+    ids: Tensor
+    positions: Tensor
+    starts: Array  # (sentences + 1,)
+
+    @classmethod
+    def of(cls, sentences: Sequence[Sequence[int]], device: torch.device) -> "Packed":
+        lengths = np.array([len(sentence) for sentence in sentences], np.int64)
+        starts = np.concatenate([[0], lengths.cumsum()])
+        tokens = starts[-1]
+        table = np.zeros((2, tokens + -tokens % ROW_MULTIPLE), np.int64)
+        table[0, :tokens] = np.fromiter(chain.from_iterable(sentences), np.int64, tokens)
+        table[1, :tokens] = np.arange(tokens) - starts[:-1].repeat(lengths)
+        ids, positions = torch.from_numpy(table).to(device)
+        return cls(ids, positions, starts)
+
+    @property
+    def tokens(self) -> int:
+        return int(self.starts[-1])
+
+    @cached_property
+    def longest(self) -> int:
+        return int(np.diff(self.starts).max())
+
+    @cached_property
+    def mask(self) -> Tensor:
+        """(sentences, longest): where the padded form holds a token."""
+        return torch.from_numpy(np.arange(self.longest) < np.diff(self.starts)[:, None]).to(self.ids.device)
+
+    @cached_property
+    def _cells(self) -> Tensor:
+        return self.mask.flatten().nonzero().squeeze(1)
+
+    def pad(self, rows: Tensor) -> Tensor:
+        """(rows, width) to (sentences, longest, width)."""
+        empty = rows.new_zeros(self.mask.numel(), rows.shape[1])
+        return empty.index_copy(0, self._cells, rows[: self.tokens]).unflatten(0, self.mask.shape)
+
+    def unpad(self, padded: Tensor) -> Tensor:
+        rows = padded.flatten(0, 1).index_select(0, self._cells)
+        return torch.nn.functional.pad(rows, (0, 0, 0, len(self.ids) - self.tokens))
+
+    def next_ids(self, end: int) -> Tensor:
+        """What follows each row: `end` after a sentence's last token, and -1 on filler rows."""
+        following = self.ids.roll(-1)
+        following[torch.from_numpy(self.starts[1:] - 1)] = end
+        following[self.tokens :] = -1
+        return following
+
+
+def token_batches(lengths: Array, budget: int, random: np.random.Generator) -> list[Array]:
+    """Shuffle the examples and deal their indices into batches of about `budget` tokens.
+
+    Packing needs no sorting by length, so each batch is a fair sample. All batches are about the same size:
+    a small last one would give a noisy step.
+    """
+    order = random.permutation(len(lengths))
+    ends = lengths[order].cumsum()
+    count = max(1, round(ends[-1] / budget))
+    cuts = np.searchsorted(ends, np.linspace(0, ends[-1], count + 1), side="right")
+    return [order[low:high] for low, high in pairwise(cuts) if high > low]

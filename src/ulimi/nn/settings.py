@@ -1,0 +1,62 @@
+"""Settings of the networks and of their training. Importing this does not import PyTorch."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
+
+from ulimi.errors import UlimiError
+from ulimi.settings import Settings
+
+Share = Annotated[float, Field(ge=0, lt=1)]
+
+
+class TransformerSettings(Settings):
+    width: PositiveInt = 256
+    heads: PositiveInt = 4
+    norm: Literal["pre", "post"] = "pre"
+    positions: Literal["rotary", "sinusoidal"] = "rotary"
+    dropout: Share = 0.1
+
+    @model_validator(mode="after")
+    def _heads_fill_whole_lanes(self) -> Self:
+        if self.width % (16 * self.heads):
+            raise ValueError(f"width ({self.width}) must be a multiple of 16 times heads ({self.heads})")
+        return self
+
+
+class TrainingSettings(Settings):
+    optimiser: Literal["muon", "adamw"] = "muon"
+    learning_rate: PositiveFloat = 4e-3
+    embedding_rate: PositiveFloat = 1.0  # as a multiple of the learning rate
+    momentum: Share = 0.9
+    beta2: Share = 0.98
+    epsilon: PositiveFloat = 1e-9
+    weight_decay: NonNegativeFloat = 0.1
+    clip: NonNegativeFloat = 1.0  # the gradient's largest norm; 0 for none
+    schedule: Literal["linear", "inverse_sqrt"] = "linear"
+    warmup: PositiveInt = 50  # steps
+    batch_tokens: PositiveInt = 2000  # for each process
+    average: Share = 0.1  # the latest share of the run that the averaged weights reflect
+    checks: PositiveInt = 8  # the fewest dev checks over a budget
+    check_steps: PositiveInt | None = None  # the most steps between two; by default about three epochs
+    patience: PositiveInt = 4  # checks without a gain before the run winds down
+    precision: Literal["auto", "bf16", "fp32"] = "auto"
+
+
+@dataclass(frozen=True)
+class Budget:
+    """Training ends at the first limit that it meets, or earlier if dev stops improving."""
+
+    minutes: float | None = None
+    steps: int | None = None
+    epochs: int | None = None
+
+    def __post_init__(self) -> None:
+        for name, limit in vars(self).items():
+            if limit is not None and not 0 < limit < float("inf"):
+                raise UlimiError(f"--{name} must be a number above zero, not {limit}.")
+
+    @property
+    def limited(self) -> bool:
+        return any(vars(self).values())
