@@ -1,7 +1,9 @@
 """Cleaning text in memory: repair, split articles, filter."""
 
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from itertools import compress
 
 import numpy as np
@@ -81,7 +83,7 @@ def screen(
 ) -> Screening:
     repaired = repair(read, settings, languages)
     sides, rows = repaired.sides, np.arange(len(read[0]))
-    measures = [measure(side) for side in sides]
+    measures = _measures(sides, settings)
     forbidden = _forbidden_keys(list(map(as_line, exclude)), settings)
     excluded = _matches(measures, forbidden)
     if len(forbidden) and repaired.rows:
@@ -92,9 +94,14 @@ def screen(
         too_long = np.flatnonzero(longest > min(articles.ARTICLE_WORDS, settings.max_words or np.inf))
         sides, rows = articles.split_articles(sides, too_long, languages)
         if len(rows) > len(excluded):
-            measures = [measure(side) for side in sides]
+            measures = _measures(sides, settings)
             excluded = excluded[rows] | _matches(measures, forbidden)
     return Screening(read, repaired.rows, sides, rows, measures, judge(sides, measures, excluded, settings))
+
+
+def _measures(sides: list[list[str]], settings: CleanSettings) -> list[Measures]:
+    with ThreadPoolExecutor() as threads:
+        return list(threads.map(partial(measure, find_repeats=settings.max_repeated_share < 1), sides))
 
 
 def _forbidden_keys(lines: list[str], settings: CleanSettings) -> Keys:

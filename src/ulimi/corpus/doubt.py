@@ -8,6 +8,7 @@ from ulimi.jit import kernel
 Floats = NDArray[np.float64]
 
 MOST_FITTED = 8_000
+EXPECTED_WRONG = -4.0  # Log odds: about 2%.
 MOST_EVIDENCE = 8.0  # Log odds. No single pair is surer than this.
 WRONG_IF_NOISY = 0.5
 WRONG_IF_SHIFTED = 0.97
@@ -18,25 +19,28 @@ SHORTEST_STRETCH = 8
 
 
 def log_odds(pairs: Floats, decoys: Floats) -> Floats:
-    """log P(features | right) - log P(features | wrong), for each pair.
+    """log P(features | right) - log P(features | wrong), for each pair, as a weighted sum of its features.
 
-    Decoys are all wrong, while the pairs are an unknown mixture. This is logistic regression inside EM, which
-    starts from few being wrong and raises that share only as far as the pairs demand.
+    Decoys are all wrong, and an unknown share of the pairs is. So the odds that a row is a pair and not a
+    decoy are `share + (1 - share) * exp(sum)`, and the weights and the share are fitted to that together.
     """
     step = len(pairs) // MOST_FITTED + 1
     sample = np.concatenate([pairs[::step], decoys[::step]])
-    count = len(sample) // 2
-    right = np.repeat([0.98, 0.0], count)
-    weights = np.zeros(sample.shape[1])
-    for iteration in range(30):
-        odds = sample @ weights
-        if iteration > 5:
-            share = np.clip(right[:count].mean(), 0.05, 0.999)
-            right[:count] = _sigmoid(odds[:count] + np.log(share / (1 - share)))
-        predicted = _sigmoid(odds + np.log(right.mean() / (1 - right.mean())))
-        curvature = (sample.T * (predicted * (1 - predicted))) @ sample + np.eye(len(weights))
-        weights += np.linalg.solve(curvature, sample.T @ (right - predicted) - weights)
-    return np.clip(pairs @ weights, -MOST_EVIDENCE, MOST_EVIDENCE)
+    is_pair = np.arange(len(sample)) < len(sample) // 2
+    # The weights, then the log odds of the share. Their prior keeps the text where the features know little.
+    prior = np.append(np.zeros(sample.shape[1]), EXPECTED_WRONG)
+    fitted = prior.copy()
+    for _ in range(40):
+        share, odds = _sigmoid(fitted[-1:]), np.clip(sample @ fitted[:-1], -30, 30)
+        mixture = share + (1 - share) * np.exp(odds)
+        wrong, predicted = share / mixture, mixture / (1 + mixture)
+        slopes = np.column_stack([sample * (1 - wrong)[:, None], wrong - share])
+        information = (slopes.T * (predicted * (1 - predicted))) @ slopes + np.eye(len(prior))
+        change = np.linalg.solve(information, slopes.T @ (is_pair - predicted) - (fitted - prior))
+        fitted += change / max(1, np.abs(change).max())  # Fisher scoring overshoots from far away.
+        if np.abs(change).max() < 0.01:
+            break
+    return np.clip(pairs @ fitted[:-1], -MOST_EVIDENCE, MOST_EVIDENCE)
 
 
 def _sigmoid(values: Floats) -> Floats:

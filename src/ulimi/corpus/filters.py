@@ -81,6 +81,10 @@ class LengthRatio:
         source, target = source_sizes * max(self.usual, 1), target_sizes / min(self.usual, 1)
         return (target + LENGTH_SLACK) / (source + LENGTH_SLACK)
 
+    def rejects(self, source_sizes: NDArray[np.integer], target_sizes: NDArray[np.integer]) -> Mask:
+        ratios = self.of(source_sizes, target_sizes)
+        return (ratios < 1 / self.shorter) | (ratios > self.longer)
+
 
 def _mode(values: Scores) -> float:
     """The half-sample mode: unlike the median, it stays put when a third of the values are faults."""

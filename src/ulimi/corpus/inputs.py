@@ -8,6 +8,7 @@ from typing import Literal
 
 from ulimi import store, text
 from ulimi.errors import UlimiError
+from ulimi.store.files import checksum
 from ulimi.text import Part, StrPath, Table, columns
 from ulimi.text.files import format_suffix, path_list
 from ulimi.text.labelled import _label_column, _text_columns
@@ -220,12 +221,10 @@ class Corpus:
         return [path for read in self.inputs for path in read.paths]
 
     def fingerprint(self) -> str:
-        """Of every cell, since a table's other columns are copied too."""
-        texts = (
-            chain(read.table.columns, *read.table.rows) if read.table else chain(*read.sides)
-            for read in self.inputs
-        )
-        return store.fingerprint(*texts)
+        """Of the files, which is quickest, or else of the text: a pipe cannot be read twice."""
+        if self.paths and all(path.is_file() for path in self.paths):
+            return store.fingerprint(map(checksum, self.paths))
+        return store.fingerprint(*self.sides)
 
     def file_names(self, stem: str) -> list[str]:
         """A name for a plain file of each side."""

@@ -49,15 +49,10 @@ class Block:
     def foreignness(self) -> Floats:
         return language.foreignness(self.common, self.spellings)
 
-    def translation_odds(self, ratio: LengthRatio, source_sizes: Ints, target_sizes: Ints) -> Floats:
+    def translation_odds(self, ratio: LengthRatio, sizes: Ints) -> Floats:
         source, target = self.sides
         units = stems(self.spellings, source.counts + target.counts, keep_whole=self.numerals)
         numerals = np.zeros(units.size, np.bool_)
         numerals[units.ids[self.numerals[units.rows]]] = True
-        pairs, decoys = translation.features(
-            source.expand(units),
-            target.expand(units),
-            numerals,
-            lambda rows, partners: ratio.of(source_sizes[rows], target_sizes[partners]),
-        )
-        return doubt.log_odds(pairs, decoys)
+        features = translation.features(source.expand(units), target.expand(units), numerals, sizes, ratio)
+        return doubt.log_odds(*features)

@@ -28,10 +28,11 @@ class Measures:
         return self.letters + self.digits
 
 
-def measure(lines: Sequence[str]) -> Measures:
+def measure(lines: Sequence[str], find_repeats: bool = False) -> Measures:
+    """Without `find_repeats`, which takes as long as all the rest, every line has none."""
     from ulimi.corpus.scan import scan  # Numba takes a third of a second to import.
 
-    counts, keys = scan(lines)
+    counts, keys = scan(lines, find_repeats)
     words, signs, letters, digits, repeats = counts
     only_signs = np.flatnonzero(letters + digits == 0)
     keys[only_signs] = line_hashes(lines[row] for row in only_signs)

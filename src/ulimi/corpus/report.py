@@ -4,12 +4,15 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ulimi.text import Part, StrPath, write_table
+from ulimi.text import Part, StrPath
+from ulimi.text.files import write_bytes
 
 REJECTED_FILE = "rejected.tsv"
 
@@ -70,14 +73,24 @@ class Dropped:
     sides: list[list[str]]
 
     def write(self, path: StrPath) -> None:
-        names = ["text"] if len(self.sides) == 1 else ["source", "target"]
-        columns = [_inert(self.files), self.lines, self.reasons, *map(_inert, self.sides)]
-        write_table(path, ["file", "line", "reason", *names], zip(*columns, strict=True))
+        header = ["file", "line", "reason", *(["text"] if len(self.sides) == 1 else ["source", "target"])]
+        columns = [map(_inert, self.files), map(str, self.lines), self.reasons]
+        columns += [map(_inert, side) for side in self.sides]
+        write_plain(Path(path), map("\t".join, chain([header], zip(*columns, strict=True))))
 
 
-def _inert(cells: Iterable[str]) -> list[str]:
-    """A spreadsheet would run a cell such as `=1+1`. After an apostrophe it is text."""
-    return [f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell for cell in cells]
+def write_plain(path: Path, lines: Iterable[str]) -> None:
+    """`write_lines` for lines known to hold no break, at a quarter of the cost."""
+    write_bytes(path, b"\n".join(map(str.encode, chain(lines, [""]))))
+
+
+def _inert(cell: str) -> str:
+    """A spreadsheet would run a cell such as `=1+1`, and would read on from an opening quote."""
+    cell = cell.replace("\t", " ")
+    first = cell.lstrip()[:1]
+    if first == '"':
+        return '"{}"'.format(cell.replace('"', '""'))
+    return f"'{cell}" if first in ("=", "+", "-", "@") else cell
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,10 @@ fold is scored by the rest. Every source is also scored against another pair's t
 wrong pair looks like in this very corpus, so no threshold has to be known beforehand.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 from numpy.typing import NDArray
 
+from ulimi.corpus.filters import LengthRatio
 from ulimi.lexicon import Sequences, Table
 from ulimi.lexicon.sequences import Ints
 
@@ -24,11 +23,11 @@ MOST_CELLS = 40_000_000
 
 
 def features(
-    source: Sequences, target: Sequences, numerals: NDArray[np.bool_], ratio: Callable[[Ints, Ints], Floats]
+    source: Sequences, target: Sequences, numerals: NDArray[np.bool_], sizes: Ints, ratio: LengthRatio
 ) -> tuple[Floats, Floats]:
-    """A row of features for each pair, and one for each decoy. Both sides number their units alike.
+    """A row of features for each pair, and one for each decoy.
 
-    `ratio` gives the length ratio of any source rows to any target rows.
+    Both sides number their units alike. `sizes` holds the letters of each source, and of each target.
     """
     source, target = _shortened(source), _shortened(target)
     count = len(source)
@@ -40,8 +39,7 @@ def features(
     for fold in range(folds):
         held, others = np.flatnonzero(fold_of == fold), random.permutation(np.flatnonzero(fold_of != fold))
         learned = np.sort(others[np.cumsum(source.lengths[others] * target.lengths[others]) <= MOST_CELLS])
-        # A slip pairs a line with one nearby, which is on the same topic. So do the decoys.
-        rows, partners = np.tile(held, 2), np.concatenate([held, np.roll(held, 1)])
+        rows, partners = np.tile(held, 2), np.concatenate([held, _decoys(held, sizes, ratio)])
         left, right = source.take(rows), target.take(partners)
         known = source.take(learned), target.take(learned)
         evidence = Table.learn(*known).evidence(left, right) + Table.learn(*known[::-1]).evidence(right, left)
@@ -53,13 +51,22 @@ def features(
             evidence / size,
             np.sqrt(shared.sums(rarity[shared.ids])),
             np.sqrt(lone_numerals),
-            np.abs(np.log(ratio(rows, partners))),
+            np.abs(np.log(ratio.of(sizes[0, rows], sizes[1, partners]))),
             size / 5,
             1 / size,
             np.ones(len(rows)),
         ]
         result[:, held] = np.stack(columns, axis=1).reshape(2, len(held), -1)
     return result[0], result[1]
+
+
+def _decoys(rows: Ints, sizes: Ints, ratio: LengthRatio) -> Ints:
+    """For each row, a target like that of a real slip: from nearby, and long enough to have come this far."""
+    partners = np.roll(rows, 1)
+    for distance in range(2, min(12, len(rows))):
+        uneven = ratio.rejects(sizes[0, rows], sizes[1, partners])
+        partners[uneven] = np.roll(rows, distance)[uneven]
+    return partners
 
 
 def _shortened(lines: Sequences) -> Sequences:

@@ -65,12 +65,10 @@ def _compare_sides(
     if settings.drop_untranslated:
         verdicts.drop("untranslated", filters.untranslated(sides[0], sides[1], same))
     ratio = LengthRatio.fit(source, target, verdicts.kept & ~same & ~repeated)
-    if limit := settings.max_length_ratio:
+    if limit := settings.max_length_ratio if settings.drop_uneven_lengths else np.inf:
         ratio = replace(ratio, shorter=limit, longer=limit)
     verdicts.ratio = ratio
-    if settings.drop_uneven_lengths:
-        ratios = ratio.of(source.sizes, target.sizes)
-        verdicts.drop("length_ratio", ~same & ((ratios < 1 / ratio.shorter) | (ratios > ratio.longer)))
+    verdicts.drop("length_ratio", ~same & ratio.rejects(source.sizes, target.sizes))
 
 
 def _learn(verdicts: Verdicts, sides: Sides, measures: list[Measures], settings: CleanSettings) -> None:
@@ -87,13 +85,14 @@ def _learn(verdicts: Verdicts, sides: Sides, measures: list[Measures], settings:
         ratio = None
     if len(rows) < language.LEAST_LINES:
         return
+    sizes = np.stack([side.sizes for side in measures])
     foreignness, odds = np.zeros((2, len(firsts)))
     for part in learned.blocks(len(rows), sum(int(side.words[rows].sum()) for side in measures)):
         block = learned.Block.of([[side[row] for row in rows[part].tolist()] for side in sides])
         if settings.drop_wrong_language:
             foreignness[rows[part]] = block.foreignness()
         if ratio:
-            odds[rows[part]] = block.translation_odds(ratio, *(side.sizes[rows[part]] for side in measures))
+            odds[rows[part]] = block.translation_odds(ratio, sizes[:, rows[part]])
     verdicts.drop("wrong_language", foreignness[firsts] > language.MARGIN)
     if ratio:
         wrong = np.zeros(len(firsts), np.bool_)

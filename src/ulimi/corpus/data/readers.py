@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Sequence
 Files = dict[str, bytes]  # By `source:path`.
 Columns = Sequence[Sequence[str]]
 
-_MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
+_MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
 _BETWEEN_SENTENCES = re.compile(r"""(?:(?<=[.!?])|(?<=[.!?]["”’'])) +(?=["“‘]?[A-Z])""")
 
 
