@@ -18,7 +18,7 @@ def sentences(article: str, language: str | None) -> list[str]:
 def split_articles(
     sides: Sequence[list[str]], rows: NDArray[np.intp], languages: Sequence[str | None]
 ) -> tuple[list[list[str]], NDArray[np.intp]]:
-    """The sides with these rows as sentences, where all sides split alike, and the old row of each new one."""
+    """The sides with these rows as sentences, if all sides split alike, and each new row's old one."""
     result: list[list[str]] = [[] for _ in sides]
     counts = np.ones(len(sides[0]), np.intp)
     done = 0

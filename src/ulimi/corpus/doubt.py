@@ -10,6 +10,7 @@ Floats = NDArray[np.float64]
 MOST_FITTED = 8_000
 EXPECTED_WRONG = -4.0  # Log odds: about 2%.
 MOST_EVIDENCE = 8.0  # Log odds. No single pair is surer than this.
+LEAST_WRONG = 0.01  # However clean the rest, a glaring fault is a fault.
 WRONG_IF_NOISY = 0.5
 WRONG_IF_SHIFTED = 0.97
 # From one pair to the next, between sound, noisy and shifted stretches.
@@ -59,7 +60,7 @@ def doubts(odds: Floats) -> tuple[Floats, Floats]:
         likelihoods = wrong + (1 - wrong) * np.exp(odds)[:, None]
         _smooth(likelihoods, TRANSITIONS, np.empty(len(wrong)), kinds)
         doubt = kinds * wrong / likelihoods
-        wrong[0] = np.clip(doubt[:, 0].sum() / max(kinds[:, 0].sum(), 1), 1e-3, WRONG_IF_NOISY)
+        wrong[0] = np.clip(doubt[:, 0].sum() / max(kinds[:, 0].sum(), 1), LEAST_WRONG, WRONG_IF_NOISY)
     return doubt.sum(axis=1), kinds[:, 2]
 
 

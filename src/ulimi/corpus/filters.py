@@ -46,7 +46,7 @@ def word_count(line: Measures) -> NDArray[np.integer]:
 
 @dataclass(frozen=True)
 class LengthRatio:
-    """How much longer a target usually is than its source, and by what factors a pair may differ from that."""
+    """A target's usual length over its source's, and by what factors a pair may differ from that."""
 
     usual: float
     shorter: float
@@ -100,7 +100,7 @@ def untranslated(source: Sequence[str], target: Sequence[str], same: Mask) -> Ma
     """Of the pairs whose sides are the `same`, those that are more than a name, a number or an address."""
     found = np.zeros(len(same), np.bool_)
     if same.any() and not _closely_related(source, target, np.flatnonzero(~same)):
-        for row in np.flatnonzero(same):
+        for row in np.flatnonzero(same).tolist():
             spelt = [word for word in source[row].split() if any(map(str.isalpha, word))]
             common = sum(word == word.lower() for word in spelt)
             unspaced = not source[row].isascii() and len(source[row]) > LETTERS_IN_A_WORD * len(spelt) > 0

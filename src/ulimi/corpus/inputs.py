@@ -103,7 +103,7 @@ def gather(
 
 
 def read_references(paths: Paths, reading: Reading) -> list[Input]:
-    """Files to compare with, each on its own. A table that is laid out otherwise gives all its text columns."""
+    """Files to compare with, each on its own. A table laid out otherwise gives all its text columns."""
     references = []
     for path in path_list(paths) if paths else []:
         try:

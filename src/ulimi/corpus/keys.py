@@ -10,7 +10,7 @@ from ulimi.text import match_key
 
 
 def line_hashes(lines: Iterable[str]) -> NDArray[np.uint64]:
-    """The 64-bit BLAKE2b of each line's `match_key`, read little-endian. Models store these: never change it."""
+    """The 64-bit BLAKE2b of each line's `match_key`, little-endian. Models store it: never change it."""
     digests = (blake2b(match_key(line).encode(errors="surrogatepass"), digest_size=8) for line in lines)
     return np.frombuffer(b"".join(digest.digest() for digest in digests), "<u8").astype(np.uint64)
 

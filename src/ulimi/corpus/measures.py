@@ -35,5 +35,5 @@ def measure(lines: Sequence[str], find_repeats: bool = False) -> Measures:
     counts, keys = scan(lines, find_repeats)
     words, signs, letters, digits, repeats = counts
     only_signs = np.flatnonzero(letters + digits == 0)
-    keys[only_signs] = line_hashes(lines[row] for row in only_signs)
+    keys[only_signs] = line_hashes(lines[row] for row in only_signs.tolist())
     return Measures(words, signs, letters, digits, repeats, keys)

@@ -29,7 +29,8 @@ _BLOCK_TAG = re.compile(
     re.IGNORECASE,
 )
 _SCRIPT_START = re.compile(
-    r"[!(]?\bfunction ?\w*\([\w, ]*\) ?\{|\bvar \w+ ?=|\(?\b(?:\w+ ?= ?)?(?:window|document)\.[a-z_][\w.]*(?:\(| ?[=|])"
+    r"[!(]?\bfunction ?\w*\([\w, ]*\) ?\{|\bvar \w+ ?="
+    r"|\(?\b(?:\w+ ?= ?)?(?:window|document)\.[a-z_][\w.]*(?:\(| ?[=|])"
 )
 _SCRIPT_END = regex.compile(r"(?r)[)}\]'\"\d];|\}\)*")
 

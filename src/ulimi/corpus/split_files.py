@@ -130,7 +130,7 @@ def _divide(
     for split in (DEV, TEST):
         if sizes[NAMES[split]] and split not in chosen:
             raise UlimiError(
-                f"There are too few distinct {'documents' if documents else 'lines'} for a {NAMES[split]} set. "
+                f"There are too few distinct {'documents' if documents else 'lines'} for {NAMES[split]}. "
                 f"Add text, or give --{NAMES[split]} 0."
             )
     splits = np.full(len(labels), _EMPTY)

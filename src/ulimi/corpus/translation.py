@@ -1,8 +1,8 @@
 """How much each pair looks like a translation, by a lexicon learned from the other pairs.
 
-A lexicon that had seen a pair would vouch for it, right or wrong, so the pairs are dealt into folds and each
-fold is scored by the rest. Every source is also scored against another pair's target. These *decoys* show what a
-wrong pair looks like in this very corpus, so no threshold has to be known beforehand.
+A lexicon that had seen a pair would vouch for it, right or wrong, so the pairs are dealt into folds and
+each fold is scored by the rest. Every source is also scored against another pair's target. These *decoys*
+show what a wrong pair looks like in this very corpus, so no threshold has to be known beforehand.
 """
 
 import numpy as np
@@ -15,9 +15,7 @@ from ulimi.lexicon.sequences import Ints
 Floats = NDArray[np.float64]
 
 LEAST_PAIRS = 300
-FOLD_BUDGET = (
-    50_000  # Pairs learned from, over all folds: a small corpus can spare less, and affords more folds.
-)
+FOLD_BUDGET = 50_000  # Pairs over all folds: a small corpus can spare fewer, and affords more folds.
 MOST_UNITS = 150  # Of a line, since the cost is quadratic.
 MOST_CELLS = 40_000_000
 
@@ -76,7 +74,7 @@ def _shortened(lines: Sequences) -> Sequences:
 
 
 def _shared(left: Sequences, right: Sequences) -> Sequences:
-    """The units that stand on both sides of each pair: names, numbers and loans, which no lexicon need know."""
+    """The units on both sides of each pair: names, numbers and loans, which no lexicon need know."""
     codes = [2 * (side.rows.astype(np.int64) * side.size + side.ids) for side in (left, right)]
     merged = np.sort(np.concatenate([codes[0], codes[1] + 1]))
     both = merged[:-1][(np.diff(merged) == 1) & (merged[:-1] % 2 == 0)] // 2

@@ -64,7 +64,7 @@ class Sequences:
         kept_before = np.concatenate([[0], np.cumsum(keep)])
         return Sequences(self.ids[keep], kept_before[self.starts], self.size)
 
-    def sums(self, values: NDArray[np.number]) -> NDArray[np.float64]:
+    def sums(self, values: NDArray[np.number | np.bool_]) -> NDArray[np.float64]:
         """For each row, the sum of `values`, which has one entry for each place in `ids`."""
         filled = np.flatnonzero(self.lengths)  # reduceat cannot sum an empty row.
         sums = np.zeros(len(self))

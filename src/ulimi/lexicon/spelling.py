@@ -13,7 +13,7 @@ from ulimi.lexicon.sequences import Ints, Sequences
 
 COMMON_WORD = 20  # Seen this often, a word is best learned whole.
 COMMON_RUN = 3
-BITS_IN_A_STEM = 17  # Four Latin letters, three Ethiopic syllables or two Chinese characters.
+BITS_IN_A_STEM = 17  # Four Latin letters, or three Ethiopic syllables.
 
 
 def spell(vocabulary: Sequence[str]) -> Sequences:

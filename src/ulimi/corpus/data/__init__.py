@@ -19,7 +19,7 @@ def catalogue() -> list[Dataset]:
 
 
 def get(name: str, *, out: StrPath | None = None, overwrite: bool = False) -> Path:
-    """The folder that holds a corpus: `out` if it is given, else the one in `ULIMI_DATA`, else in the cache."""
+    """A corpus's folder: `out` if it is given, else the one in `ULIMI_DATA`, else one in the cache."""
     wanted = dataset(name)
     log.info("%s", wanted.notice())
     local = _in_data_folder(name)

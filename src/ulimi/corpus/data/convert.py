@@ -13,7 +13,7 @@ INDEX_FILE = "articles.tsv"
 def convert(dataset: Dataset, fetch: Callable[[Source, str], dict[str, bytes]]) -> dict[str, bytes]:
     made: dict[str, Sequence[str]] = {}
     for step in dataset.steps:
-        files = {}
+        files: dict[str, bytes] = {}
         for source, _, pattern in (name.partition(":") for name in step.inputs):
             files |= {
                 f"{source}:{path}": content for path, content in fetch(sources()[source], pattern).items()

@@ -76,7 +76,7 @@ def conllu_transliteration(files: Files) -> Columns:
 
 
 def autshumato_references(files: Files) -> Columns:
-    """Each sentence is a block of 16 lines, of which the first four are its versions. Gives them, and its document."""
+    """A sentence is a block of 16 lines that starts with its four versions. Its document comes last."""
     rows, document, read = [], "Doc01", _lines(files)
     for start in range(0, len(read), 16):
         if marker := re.fullmatch(r"<(Doc\d+)>\s*", read[start]):
