@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 from ulimi.errors import UlimiError
 
 if TYPE_CHECKING:
-    from ulimi import corpus, mt, segment, text
+    from ulimi import corpus, experiments, mt, segment, text
     from ulimi.models import info, load
 
-__all__ = ["UlimiError", "corpus", "info", "load", "mt", "segment", "text"]
+__all__ = ["UlimiError", "corpus", "experiments", "info", "load", "mt", "segment", "text"]
 
 
 def __getattr__(name: str) -> Any:

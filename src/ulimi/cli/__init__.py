@@ -6,7 +6,7 @@ Commands import what they call inside their bodies, so that `--help` stays insta
 import logging
 import sys
 
-from ulimi.cli import corpus, data, models, mt, segment
+from ulimi.cli import corpus, data, experiments, models, mt, segment
 from ulimi.cli.common import group
 from ulimi.errors import UlimiError
 
@@ -16,6 +16,9 @@ app.add_typer(data.app, name="data")
 app.add_typer(segment.app, name="segment")
 app.add_typer(mt.app, name="mt")
 app.command()(models.info)
+app.command()(experiments.demo)
+app.command()(experiments.run)
+app.command()(experiments.compare)
 
 
 class _Messages(logging.Handler):

@@ -164,3 +164,8 @@ def table_below_header(path: Path, rows: list[list[str]], numbers: list[int]) ->
     width = max([named, *(extent(row) for row in body if len(row) > named)])
     columns = (header + [""] * width)[:width]
     return Table.of(path, columns, body, [numbers[index] for index in kept], numbers[start])
+
+
+def inert(cell: str) -> str:
+    """A spreadsheet would run a cell such as `=1+1`. After an apostrophe it is text."""
+    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell

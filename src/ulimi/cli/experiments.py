@@ -1,0 +1,94 @@
+"""`ulimi run`, `ulimi compare` and `ulimi demo`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from ulimi.cli import common
+from ulimi.cli.mt import Beam, DecodingDevice
+
+if TYPE_CHECKING:
+    from ulimi.experiments import Demo, Report
+
+
+def run(
+    recipe: Annotated[str, Argument(metavar="RECIPE", help="A TOML file, or a shipped recipe's name.")],
+    out: common.Out,
+    scale: Annotated[str | None, Option(metavar="NAME", help="quick, paper... Default: the first.")] = None,
+    settings: Annotated[
+        list[str] | None, Option("--set", metavar="STEP.KEY=VALUE", help="Change a step. Repeatable.")
+    ] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Check the recipe and list its steps.")] = False,
+    device: common.Device = None,
+    threads: common.Threads = None,
+    overwrite: common.Overwrite = False,
+    json: common.Json = False,
+) -> None:
+    """Run an experiment and write its report. Run it again to resume."""
+    from ulimi import experiments
+
+    report = experiments.run(
+        recipe,
+        out=out,
+        scale=scale,
+        settings=common.parse_settings(settings),
+        dry_run=dry_run,
+        device=device,
+        threads=threads,
+        overwrite=overwrite,
+    )
+    _show(report, json)
+
+
+def compare(
+    models: Annotated[list[Path], Argument(metavar="MODEL", help="Each is tested against the first.")],
+    on: Annotated[list[Path], Option(metavar="FILE", help="Source, then reference; or a table of both.")],
+    out: common.Out,
+    source: common.Source = None,
+    target: common.Target = None,
+    beam: Beam = 5,
+    title: Annotated[str, Option(metavar="TEXT", help="The report's title.")] = "Models compared",
+    encoding: common.Encoding = None,
+    device: DecodingDevice = None,
+    threads: common.Threads = None,
+    overwrite: common.Overwrite = False,
+    json: common.Json = False,
+) -> None:
+    """Score models on one test set and write a report."""
+    from ulimi import experiments
+
+    report = experiments.compare(
+        models,
+        on=on,
+        out=out,
+        source=source,
+        target=target,
+        beam=beam,
+        title=title,
+        encoding=encoding,
+        device=device,
+        threads=threads,
+        overwrite=overwrite,
+    )
+    _show(report, json)
+
+
+def demo(
+    out: common.Out = Path("ulimi-demo"),
+    minutes: Annotated[float, Option(help="Wall time for the whole demo.")] = 4,
+    threads: common.Threads = None,
+    overwrite: common.Overwrite = False,
+    json: common.Json = False,
+) -> None:
+    """Train and score a Nahuatl to Spanish translator."""
+    from ulimi import experiments
+
+    _show(experiments.demo(out, minutes=minutes, threads=threads, overwrite=overwrite), json)
+
+
+def _show(result: "Report | Demo", json: bool) -> None:
+    if json:
+        common.print_json(result.as_dict())
+    else:
+        print(result.summary())

@@ -1,0 +1,120 @@
+"""A report's charts, as SVG whose text stays text: the browser sets tone marks and right-to-left scripts."""
+
+import io
+import math
+import statistics
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from ulimi.experiments.report.figures import Row, Section
+from ulimi.experiments.results import System, labelled
+from ulimi.experiments.tasks import METRIC_NAMES
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart. Markers do the same in print.
+COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"]
+MARKERS = "osD^vP"
+STYLE: dict[Any, Any] = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "ulimi",  # The same figures give the same file.
+    "text.parse_math": False,
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.grid.axis": "y",
+    "grid.color": "#e5e5e5",
+    "lines.markersize": 4,
+    "lines.linewidth": 1.4,
+}
+WIDTH, HEIGHT, LEGEND_ROW = 4.6, 2.7, 0.19  # inches
+LEGEND_LETTERS = 72  # What fits across a chart.
+
+
+class Chart(NamedTuple):
+    caption: str
+    svg: bytes
+
+
+def setting_charts(section: Section) -> Iterator[Chart]:
+    """The main score against each key of the grid, with a line for each combination of the others."""
+    metric = section.systems[0].result.metric
+    name = METRIC_NAMES.get(metric, metric)
+    for key in section.axes:
+        series: dict[str, list[System]] = defaultdict(list)
+        for system in section.systems:
+            if key in system.point:
+                others = {other: system.point[other] for other in section.axes if other in system.point}
+                del others[key]
+                series[labelled(system.name, others)].append(system)
+        seeds = " Lines join the means over seeds." * bool(section.means)
+        svg = _svg(partial(_draw_scores, series, key, metric), list(series), key, name)
+        yield Chart(f"{name} on {section.name} against {key}, with 95% intervals.{seeds}", svg)
+
+
+def curve_charts(curves: Sequence[Row]) -> Iterator[Chart]:
+    labels = list(dict.fromkeys(row["system"] for row in curves))
+    # Runs that end at different steps were most likely given the same time.
+    ends = {row["system"]: row["step"] for row in curves}
+    across = "step" if len(set(ends.values())) == 1 else "seconds"
+    for metric in sorted({row["metric"] for row in curves}, key=lambda metric: (metric == "loss", metric)):
+        name = "training loss" if metric == "loss" else f"dev {METRIC_NAMES.get(metric, metric)}"
+        rows = [row for row in curves if row["metric"] == metric]
+        svg = _svg(partial(_draw_curves, rows, labels, across), labels, across, name)
+        yield Chart(f"{name[0].upper()}{name[1:]} as training went on.", svg)
+
+
+def _draw_scores(series: dict[str, list[System]], key: str, metric: str, axes: Axes) -> None:
+    values = [system.point[key] for systems in series.values() for system in systems]
+    ordered = all(isinstance(value, int | float) for value in values)
+    # Evenly spaced, as a grid's values seldom are.
+    ticks = list(dict.fromkeys(map(str, sorted(values) if ordered else values)))
+    axes.set_xticks(range(len(ticks)), ticks)
+    axes.set_xlim(-0.4, len(ticks) - 0.6)
+    for index, systems in enumerate(series.values()):
+        shift = (index - (len(series) - 1) / 2) * min(0.04, 0.4 / len(series))  # Keeps the intervals apart.
+        style, scores = _style(index), defaultdict(list)
+        for system in systems:
+            at, estimate = ticks.index(str(system.point[key])) + shift, system.result.scores[metric]
+            axes.vlines(at, *estimate.interval, color=style["color"], linewidth=1, alpha=0.6)
+            scores[at].append(estimate.score)
+        means = [statistics.fmean(scores[at]) for at in sorted(scores)]
+        axes.plot(sorted(scores), means, linestyle="-" if ordered else "", **style)
+
+
+def _draw_curves(rows: Sequence[Row], labels: Sequence[str], across: str, axes: Axes) -> None:
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+    for index, label in enumerate(labels):
+        own = [row for row in rows if row["system"] == label]
+        every = max(1, len(own) // 8)
+        axes.plot(
+            [row[across] for row in own], [row["value"] for row in own], markevery=every, **_style(index)
+        )
+
+
+def _style(index: int) -> dict[str, Any]:
+    return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
+
+
+def _svg(draw: Callable[[Axes], None], labels: Sequence[str], across: str, up: str) -> bytes:
+    """`draw` plots one line for each label."""
+    columns = max(1, min(len(labels), LEGEND_LETTERS // (max(map(len, labels)) + 6)))
+    rows = math.ceil(len(labels) / columns) * (len(labels) > 1)
+    output = io.BytesIO()
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
+        figure = Figure((WIDTH, HEIGHT + LEGEND_ROW * rows), layout="constrained")
+        axes = figure.add_subplot(xlabel=across, ylabel=up)
+        draw(axes)
+        if rows:
+            place: Any = "outside lower center"
+            figure.legend(axes.get_lines(), labels, loc=place, ncols=columns, frameon=False, fontsize=8)
+        figure.savefig(output, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
+    return output.getvalue()

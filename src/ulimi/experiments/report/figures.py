@@ -1,0 +1,136 @@
+"""Every figure of a report, as rows. The page, its charts and the CSV files all show these."""
+
+import statistics
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from ulimi.experiments.results import System, labelled
+from ulimi.experiments.tasks import TASKS, merit
+
+Row = dict[str, Any]
+
+SYSTEMS_SIDE_BY_SIDE = 3
+EXAMPLES_IN_A_GROUP = 4
+EXAMPLE_WORDS = range(4, 31)  # Shorter lines are headings that any system gets right.
+
+
+@dataclass(frozen=True)
+class Section:
+    """The systems scored on one test set. Each is tested against the first."""
+
+    name: str
+    systems: list[System]
+    scores: list[Row]
+    means: list[Row]
+    examples: list[Row]
+
+    @classmethod
+    def of(cls, name: str, systems: list[System]) -> Self:
+        rows = (list(figures(systems)) for figures in (_scores, _means, _examples))
+        return cls(name, systems, *([{"test": name, **row} for row in table] for table in rows))
+
+    @property
+    def axes(self) -> list[str]:
+        """The grid's keys that vary here, but for the seed."""
+        keys = dict.fromkeys(key for system in self.systems for key in system.point if key != "seed")
+        return [key for key in keys if len({str(system.point.get(key)) for system in self.systems}) > 1]
+
+
+def sections(systems: Sequence[System]) -> list[Section]:
+    if len({system.name for system in systems}) == 1 and all(system.point for system in systems):
+        systems = [replace(system, name="") for system in systems]  # The grid alone tells them apart.
+    groups: dict[str, list[System]] = defaultdict(list)
+    for system in systems:
+        groups[system.result.test_set].append(system)
+    found: dict[str, Section] = {}
+    for group in groups.values():
+        name = ", ".join(dict.fromkeys(system.test for system in group))
+        name += f" ({len(found) + 1})" * (name in found)  # A grid can give one step several test sets.
+        if len({system.label for system in group}) < len(group):
+            group = [replace(system, point=system.point | {"step": system.test}) for system in group]
+        found[name] = Section.of(name, group)
+    return list(found.values())
+
+
+def curves(found: Sequence[Section]) -> Iterator[Row]:
+    """Each model's training loss and dev scores, once however often it was scored."""
+    models: dict[str, System] = {}
+    for section in found:
+        for system in section.systems:
+            models.setdefault(system.result.model, system)
+    for system in models.values():
+        drawn = set()
+        for entry in system.result.log:
+            when = {key: entry[key] for key in ("step", "epoch", "seconds")}
+            values = entry.get("dev", {}) | ({"loss": entry["loss"]} if "loss" in entry else {})
+            for metric, value in values.items():
+                # The last check also scores the raw weights, which are not on the averaged ones' curve.
+                if (entry["step"], metric) not in drawn:
+                    drawn.add((entry["step"], metric))
+                    yield {"system": system.label, "metric": metric, **when, "value": value}
+
+
+def _scores(systems: list[System]) -> Iterator[Row]:
+    first = systems[0]
+    for system in systems:
+        result = system.result
+        tests = {} if system is first else TASKS[result.kind].paired_test(result, first.result)
+        for metric, estimate in result.scores.items():
+            row = {"system": system.label, "metric": metric, "score": estimate.score}
+            row |= estimate.interval._asdict()
+            if test := tests.get(metric):
+                row |= {"against": first.label, "difference": test.difference, "p_value": test.p_value}
+                row |= {"difference_low": test.interval.low, "difference_high": test.interval.high}
+            row |= {"lines": len(result.sources), "seen": result.seen}
+            if result.unseen_scores:
+                row["unseen_score"] = result.unseen_scores[metric]
+            row["signature"] = result.signatures[metric]
+            yield row | {f"grid.{key}": value for key, value in system.point.items()}
+    for metric, score in first.result.baseline_scores.items():
+        yield {"system": first.result.baseline, "metric": metric, "score": score, "baseline": True}
+
+
+def _means(systems: list[System]) -> Iterator[Row]:
+    """Over the runs that differ only in their seed."""
+    scores: dict[tuple[str, str], list[float]] = defaultdict(list)
+    for system in systems:
+        label = labelled(system.name, {key: value for key, value in system.point.items() if key != "seed"})
+        for metric, estimate in system.result.scores.items():
+            scores[label or "every run", metric].append(estimate.score)
+    for (label, metric), values in scores.items():
+        if len(values) > 1:
+            spread = {"mean": statistics.fmean(values), "deviation": statistics.stdev(values)}
+            yield {"system": label, "metric": metric, "seeds": len(values), **spread}
+
+
+def _examples(systems: list[System]) -> Iterator[Row]:
+    """The best system's best, middle and worst lines, beside the first system and the runners-up."""
+    ranked = sorted(systems, key=lambda system: -merit(system.result))
+    others = [system for system in ranked if system is not systems[0]]
+    shown = [systems[0], *others[: SYSTEMS_SIDE_BY_SIDE - 1]]
+    best = ranked[0].result
+    sign = -1 if TASKS[best.kind].higher_is_better else 1
+    sources, references = best.sources, best.references[0]
+    distinct = {source: line for line, source in reversed(list(enumerate(sources))) if source.strip()}
+    telling = [
+        line
+        for source, line in distinct.items()
+        if len(source.split()) in EXAMPLE_WORDS and source != references[line]
+    ]
+    lines = telling if len(telling) >= 3 * EXAMPLES_IN_A_GROUP else list(distinct.values())
+    lines.sort(key=lambda line: (sign * best.line_scores[line], line))
+    count = min(EXAMPLES_IN_A_GROUP, max(1, len(lines) // 3))
+    middle = max(count, (len(lines) - count) // 2)
+    groups = {
+        "best": lines[:count],
+        "typical": lines[middle : middle + count],
+        "worst": lines[middle + count :][::-1][:count],
+    }
+    for group, chosen in groups.items():
+        for line in chosen:
+            row = {"group": group, "line": line + 1, "source": sources[line], "reference": references[line]}
+            for system in shown:
+                output, score = system.result.outputs[line], system.result.line_scores[line]
+                yield row | {"system": system.label, "output": output, "score": score}
