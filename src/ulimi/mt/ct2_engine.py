@@ -8,10 +8,9 @@ from pathlib import Path
 import ctranslate2
 
 from ulimi.mt.codec import Codec
-from ulimi.mt.engine import Hypothesis, Search
+from ulimi.mt.engine import Bounds, Hypothesis, Search
 from ulimi.segment import EOS
 
-FOLDER = "ctranslate2"
 HYPOTHESES_PER_BATCH = 160
 
 
@@ -23,7 +22,7 @@ class CTranslate2Engine:
         self.translator = self._load(threads or os.cpu_count() or 1)
 
     def search(
-        self, sources: Sequence[list[int]], limits: Sequence[int], how: Search
+        self, sources: Sequence[list[int]], bounds: Sequence[Bounds], repetition_penalty: float, how: Search
     ) -> list[list[Hypothesis]]:
         translator, options = self.translator, {"beam_size": how.beam, "num_hypotheses": how.beam}
         if how.temperature is not None:
@@ -33,17 +32,19 @@ class CTranslate2Engine:
             top = min(how.top, len(self.pieces))
             options = {"beam_size": 1, "sampling_topk": top, "sampling_temperature": how.temperature}  # type: ignore[dict-item]
 
-        # CTranslate2 has one limit for a batch, so only sentences with the same limit share one.
+        # CTranslate2 has one pair of bounds for a batch, so only sentences with the same bounds share one.
         groups = defaultdict(list)
-        for index, limit in enumerate(limits):
-            groups[limit].append(index)
+        for index, own in enumerate(bounds):
+            groups[own].append(index)
         pending = {}
-        for limit, group in sorted(groups.items(), reverse=True):
+        for (least, most), group in sorted(groups.items(), reverse=True):
             results = translator.translate_batch(
                 [[self.pieces[piece] for piece in sources[index]] for index in group],
                 max_batch_size=max(1, HYPOTHESES_PER_BATCH // options["beam_size"]),
                 max_input_length=0,
-                max_decoding_length=limit,
+                min_decoding_length=least,
+                max_decoding_length=most,
+                repetition_penalty=repetition_penalty,
                 return_scores=True,
                 return_end_token=True,
                 asynchronous=True,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from ulimi.errors import UlimiError
 
@@ -24,8 +24,18 @@ class Search:
             raise UlimiError("--temperature and --top must be numbers above zero.")
 
 
+class Bounds(NamedTuple):
+    """The fewest and the most units of a translation."""
+
+    least: int
+    most: int
+
+
 class Engine(Protocol):
     def search(
-        self, sources: Sequence[list[int]], limits: Sequence[int], how: Search
+        self, sources: Sequence[list[int]], bounds: Sequence[Bounds], repetition_penalty: float, how: Search
     ) -> list[list[Hypothesis]]:
-        """Each source's hypotheses, none longer than its own limit."""
+        """Each source's hypotheses, within its own bounds.
+
+        The logit of a unit already written is divided by `repetition_penalty`, or multiplied if negative.
+        """

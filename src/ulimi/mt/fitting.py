@@ -10,14 +10,14 @@ import numpy as np
 import torch
 
 from ulimi.errors import UlimiError
-from ulimi.mt import ct2_engine, leakage
+from ulimi.mt import leakage
 from ulimi.mt.codec import Codec
 from ulimi.mt.conversion import write_ctranslate2
 from ulimi.mt.material import Material
 from ulimi.mt.network import Network
 from ulimi.mt.settings import TranslatorSettings
 from ulimi.mt.task import TranslationTask
-from ulimi.mt.translator import WEIGHTS_FILE, Decoding
+from ulimi.mt.translator import CTRANSLATE2_FOLDER, WEIGHTS_FILE, Decoding
 from ulimi.nn.checkpoint import save_weights
 from ulimi.nn.loop import Trainer
 from ulimi.nn.machine import DTYPES, Team
@@ -46,7 +46,7 @@ class Fitted:
         """Write the model's files, and return the details for its manifest."""
         self.task.codec.save(folder)
         save_weights(folder / WEIGHTS_FILE, self.network.state_dict())
-        write_ctranslate2(self.network, self.task.codec, folder / ct2_engine.FOLDER)
+        write_ctranslate2(self.network, self.task.codec, folder / CTRANSLATE2_FOLDER)
         leakage.remember(material.train, folder)
         material.cleaned.write_rejected(folder / REJECTED_FILE)
         shutil.copyfile(self.log, folder / LOG_FILE)
@@ -96,6 +96,8 @@ def make_task(
     decoding = Decoding(
         longest_source=max(100, int(np.percentile([len(train.source[row]) for row in rows], 98))),
         length_ratio=round(float(lengths[1, rows].sum() / lengths[0, rows].sum()), 3),
+        least_share=settings.least_share,
+        repetition_penalty=settings.repetition_penalty,
         length_penalty=settings.length_penalty,
         detokenise=sum(detokenise(line) != line for line in train.source[:2000])
         < 0.05 * len(train.source[:2000]),

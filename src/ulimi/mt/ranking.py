@@ -7,7 +7,7 @@ from ulimi.mt.codec import Codec
 from ulimi.mt.engine import Hypothesis
 
 # Three or more turns of the same few words, or four of the same few letters.
-_LOOP = regex.compile(r"(?<!\S)(\S+(?: \S+){0,5}?)(?: \1(?!\w)){2,}|(\p{L}{1,12}?)\2{3,}", regex.IGNORECASE)
+_LOOP = regex.compile(r"(?<!\S)(\S+(?: \S+){0,5}?)(?:,? \1(?!\w)){2,}|(\p{L}{1,12}?)\2{3,}", regex.IGNORECASE)
 
 
 def choose(
@@ -15,11 +15,12 @@ def choose(
 ) -> str:
     """The likeliest hypothesis that places every slot and does not loop, or else the likeliest, mended."""
     ranked = sorted(hypotheses, key=lambda found: -found[1] / (len(found[0]) + 1) ** length_penalty)
+    may_repeat = _LOOP.search(source)
     for ids, _ in ranked:
         text = codec.spell(ids)
-        if sorted(slots.SLOT.findall(text)) == sorted(contents) and not _LOOP.search(text):
+        if sorted(slots.SLOT.findall(text)) == sorted(contents) and (may_repeat or not _LOOP.search(text)):
             return slots.restore(text, contents)
     text = codec.spell(ranked[0][0])
-    if not _LOOP.search(source):
+    if not may_repeat:
         text = _LOOP.sub(lambda loop: loop[1] or loop[2], text)
     return slots.restore(text, contents)

@@ -1,8 +1,8 @@
 """A translator's settings, and the published configurations."""
 
-from typing import Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import NonNegativeFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, PositiveInt, model_validator
 
 from ulimi.nn.settings import Share, TrainingSettings, TransformerSettings
 from ulimi.settings import Overrides
@@ -22,7 +22,15 @@ class TranslatorSettings(TransformerSettings, TrainingSettings):
     target_dropout: Share = 0.0  # and from the decoder's input
     bpe_dropout: Share = 0.0
     joined: Share = 0.0  # the share of pairs that each epoch joins two by two
-    length_penalty: NonNegativeFloat = 1.0
+    least_share: Share = 0.9
+    length_penalty: NonNegativeFloat = 1.5
+    repetition_penalty: Annotated[float, Field(ge=1)] = 1.25
+
+    @model_validator(mode="after")
+    def _only_bpe_has_merges_to_drop(self) -> Self:
+        if self.bpe_dropout and self.units != "bpe":
+            raise ValueError(f"bpe_dropout needs units=bpe, not {self.units}")
+        return self
 
 
 PRESETS: dict[str, Overrides] = {
@@ -53,7 +61,9 @@ PRESETS: dict[str, Overrides] = {
         "epochs": 15,
         "checks": 15,
         "patience": 5,
+        "least_share": 0,
         "length_penalty": 1,
+        "repetition_penalty": 1,
         "min_words": 5,
     },
 }

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from ulimi.mt.codec import Codec
-from ulimi.mt.engine import Hypothesis, Search
+from ulimi.mt.engine import Bounds, Hypothesis, Search
 from ulimi.mt.network import Network
 from ulimi.mt.settings import TranslatorSettings
 from ulimi.nn import machine, search
@@ -38,21 +38,17 @@ class TorchEngine:
 
     @torch.inference_mode()
     def search(
-        self, sources: Sequence[list[int]], limits: Sequence[int], how: Search
+        self, sources: Sequence[list[int]], bounds: Sequence[Bounds], repetition_penalty: float, how: Search
     ) -> list[list[Hypothesis]]:
         order = sorted(range(len(sources)), key=lambda index: len(sources[index]))
         size = max(1, HYPOTHESES_PER_BATCH.get(self.device.type, 256) // how.beam)
         found: dict[int, list[Hypothesis]] = {}
         for start in range(0, len(order), size):
             batch = order[start : start + size]
+            least, most = map(list, zip(*(bounds[index] for index in batch), strict=True))
             with machine.using_threads(self.threads):
-                decoding = _Decoding(self.network, [sources[index] for index in batch], self.bans)
-                task = (
-                    decoding,
-                    torch.full((len(batch),), BOS, device=self.device),
-                    EOS,
-                    [limits[i] for i in batch],
-                )
+                decoding = _Decoding(self, [sources[index] for index in batch], least, repetition_penalty)
+                task = decoding, torch.full((len(batch),), BOS, device=self.device), EOS, most
                 if how.temperature is None:
                     results = search.beam_search(*task, how.beam)
                 else:
@@ -62,13 +58,20 @@ class TorchEngine:
 
 
 class _Decoding:
-    def __init__(self, network: Network, sources: Sequence[list[int]], bans: Tensor) -> None:
-        self.network, self.bans, self.cache = network, bans, network.start(sources)
-        self.select = self.cache.select
+    def __init__(self, engine: TorchEngine, sources: Sequence[list[int]], least: list[int], penalty: float) -> None:
+        self.engine, self.penalty, self.cache = engine, penalty, engine.network.start(sources)
+        self.least = torch.tensor(least, device=engine.device)
+        self.written = self.least.new_empty(len(sources), 0)
 
     def step(self, tokens: Tensor) -> Tensor:
-        first = self.cache.length == 0
-        logits = self.network.step(tokens, self.cache) + self.bans
-        if first:
-            logits[:, EOS] = -math.inf
+        too_short = self.least > self.cache.length
+        logits = self.engine.network.step(tokens, self.cache) + self.engine.bans
+        self.written = torch.cat([self.written, tokens[:, None]], 1)
+        repeats = logits.gather(1, self.written)
+        logits.scatter_(1, self.written, torch.minimum(repeats / self.penalty, repeats * self.penalty))
+        logits[:, EOS].masked_fill_(too_short, -math.inf)
         return logits.log_softmax(1)
+
+    def select(self, hypotheses: Tensor, sentences: Tensor | None) -> None:
+        self.cache.select(hypotheses, sentences)
+        self.least, self.written = self.least[hypotheses], self.written[hypotheses]

@@ -12,11 +12,12 @@ from ulimi.errors import UlimiError, unknown_name
 from ulimi.mt import ranking, slots
 from ulimi.mt.chunks import chunks
 from ulimi.mt.codec import Codec
-from ulimi.mt.engine import Engine, Search
+from ulimi.mt.engine import Bounds, Engine, Search
 from ulimi.text import StrPath, as_line, detokenise, normalise, same_language
 
 KIND = "translator"
 WEIGHTS_FILE = "weights.safetensors"
+CTRANSLATE2_FOLDER = "ctranslate2"
 ENGINES = ("ctranslate2", "torch")
 LINES_AT_ONCE = 10_000  # Bounds the memory that a large file's beams take.
 
@@ -27,12 +28,17 @@ class Decoding:
 
     longest_source: int  # characters; a longer sentence is translated in parts
     length_ratio: float  # target units to each source unit
-    length_penalty: float
     detokenise: bool  # false for a source language that spaces its punctuation, as French does
+    least_share: float  # of the usual length, before which a translation may not end
+    length_penalty: float
+    repetition_penalty: float
 
-    def limit(self, units: int) -> int:
-        """The most units of a translation. It depends on its own source alone, and has few values."""
-        return 16 * math.ceil((1.5 * self.length_ratio * units + 10) / 16)
+    def bounds(self, units: int) -> Bounds:
+        """They depend on a sentence's own source alone, and are rounded so that many sentences share them."""
+        grain = 4 if units < 32 else 8
+        usual = self.length_ratio * (units // grain * grain + grain / 2)
+        # Short sentences vary too much in length to be held to a share of it.
+        return Bounds(max(1, int(self.least_share * usual) - 2), math.ceil(1.5 * usual) + 10)
 
 
 @dataclass(frozen=True)
@@ -81,7 +87,8 @@ class Translator:
         # What holds no word, such as a bare number or an address, is its own translation.
         worded = [index for index, (text, _) in enumerate(filled) if any(map(str.isalpha, text))]
         ids = self.codec.encode([filled[index][0] for index in worded])
-        beams = self.engine.search(ids, [self.decoding.limit(len(row)) for row in ids], search)
+        bounds = [self.decoding.bounds(len(row)) for row in ids]
+        beams = self.engine.search(ids, bounds, self.decoding.repetition_penalty, search)
         translations = list(sources)
         for index, beam in zip(worded, beams, strict=True):
             translations[index] = ranking.choose(
@@ -108,8 +115,8 @@ def load(
 
         running = TorchEngine.load(folder / WEIGHTS_FILE, manifest.settings["model"], codec, device, threads)
     else:
-        from ulimi.mt.ct2_engine import FOLDER, CTranslate2Engine
+        from ulimi.mt.ct2_engine import CTranslate2Engine
 
-        running = CTranslate2Engine(folder / FOLDER, codec, threads)
+        running = CTranslate2Engine(folder / CTRANSLATE2_FOLDER, codec, threads)
     languages = manifest.languages["source"], manifest.languages["target"]
     return Translator(codec, running, Decoding(**manifest.details["decoding"]), *languages)

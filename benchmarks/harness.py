@@ -1,0 +1,71 @@
+"""What the translation benchmarks share. Each prints JSON Lines, and needs the machine to itself."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from ulimi import corpus, text
+from ulimi.mt import material
+
+# The shape at which the peers are compared.
+REFERENCE_SHAPE = {
+    "encoder_layers": 3,
+    "decoder_layers": 3,
+    "width": 256,
+    "heads": 4,
+    "encoder_hidden": 1024,
+    "decoder_hidden": 1024,
+    "vocabulary": 4000,
+}
+
+
+def parser(description, peer=False):
+    options = argparse.ArgumentParser(description=description)
+    data = os.environ.get("ULIMI_DATA")
+    options.add_argument("--data", type=Path, default=data, required=not data, help="as `ulimi data get` lays out")
+    options.add_argument("--out", type=Path, default=Path(__file__).parent / "out", help="keeps trained models")
+    if peer:
+        options.add_argument("--peer", required=True, help="a Python with transformers, sentencepiece, sacrebleu")
+    return options
+
+
+def pair(data, stem, source="eng", target="zul"):
+    return [data / f"{stem}.{source}", data / f"{stem}.{target}"]
+
+
+def run(*command):
+    """A command's JSON, with the wall time and peak memory of its process."""
+    began = time.perf_counter()
+    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE)
+    output = process.stdout.read()
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"This failed: {command}")
+    gigabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+    return json.loads(output) | {"wall_seconds": time.perf_counter() - began, "peak_gb": gigabytes}
+
+
+def ulimi(*arguments, settings=None):
+    assignments = [f"--set={name}={value}" for name, value in (settings or {}).items()]
+    return run(sys.executable, "-m", "ulimi", *arguments, *assignments, "--json")
+
+
+def marian(options, *arguments):
+    """The peer trains on Autshumato as Ulimi cleans and detokenises it."""
+    files = pair(options.out, "cleaned")
+    if not files[1].exists():
+        raw = text.read_pairs(pair(options.data, "autshumato-eng-zul/train"))
+        dev = text.read_pairs(pair(options.data, "flores200/dev"))
+        cleaned = material.prepare(raw, dev, [], corpus.CleanSettings(), seed=1).train
+        text.write_lines(files[0], cleaned.source)
+        text.write_lines(files[1], cleaned.target)
+    return run(options.peer, Path(__file__).parent / "peers/marian.py", *files, *arguments)
+
+
+def report(name, **figures):
+    rounded = {key: round(value, 3) if isinstance(value, float) else value for key, value in figures.items()}
+    print(json.dumps({"name": name, **rounded}), flush=True)

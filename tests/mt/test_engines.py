@@ -1,0 +1,59 @@
+"""Three routes to one answer: the training pass, cached steps in PyTorch, and CTranslate2."""
+
+import pytest
+import torch
+
+from ulimi import mt
+from ulimi.mt.codec import Codec
+from ulimi.mt.conversion import write_ctranslate2
+from ulimi.mt.ct2_engine import CTranslate2Engine
+from ulimi.mt.engine import Bounds, Search
+from ulimi.mt.network import Batch, Network
+from ulimi.mt.settings import TranslatorSettings
+from ulimi.mt.torch_engine import TorchEngine
+from ulimi.segment import BOS, EOS
+
+
+@pytest.fixture(scope="module")
+def codec(model):
+    return Codec.load(model)
+
+
+@pytest.fixture(params=[("pre", "sinusoidal"), ("post", "sinusoidal"), ("pre", "rotary")], ids="-".join)
+def network(request, codec):
+    torch.manual_seed(0)
+    norm, positions = request.param
+    settings = TranslatorSettings(
+        width=32, heads=2, encoder_layers=2, decoder_layers=2, norm=norm, positions=positions, label_smoothing=0
+    )
+    network = Network(settings, len(codec.segmenter), torch.float32).eval().requires_grad_(False)
+    for parameter in network.parameters():
+        parameter += 0.1 * torch.randn_like(parameter)
+    return network
+
+
+def test_cached_steps_give_the_training_loss(network):
+    sources, targets = [[300, 301, 302, 303, 304], [310]], [[320, 321, 322], [330, 331, 332]]
+    cache, total = network.start(sources), 0.0
+    tokens = torch.tensor([[BOS, *target, EOS] for target in targets])
+    for step in range(4):
+        total -= network.step(tokens[:, step], cache).log_softmax(1).gather(1, tokens[:, step + 1, None]).sum()
+    assert float(total) == pytest.approx(network(Batch(sources, targets)).item(), rel=1e-4)
+
+
+@pytest.mark.parametrize("beam", [1, 4])
+def test_ctranslate2_finds_the_same_hypotheses(network, codec, make_pairs, tmp_path, beam):
+    write_ctranslate2(network, codec, tmp_path / "converted", "float32")
+    sources = codec.encode([source for source, _ in make_pairs(8)])
+    task = sources, [Bounds(2 + row % 2, 6 + row % 3) for row in range(8)], 1.3, Search(beam)
+    theirs = CTranslate2Engine(tmp_path / "converted", codec, compute="float32").search(*task)
+    for ours, found in zip(TorchEngine(network, codec).search(*task), theirs, strict=True):
+        assert len(found) == beam
+        scores = {tuple(ids): score for ids, score in ours}
+        assert [scores[tuple(ids)] for ids, _ in found] == pytest.approx([score for _, score in found], abs=2e-3)
+
+
+def test_int8_keeps_a_trained_models_translations(model, make_pairs):
+    lines = [source for source, _ in make_pairs(100, seed=4)]
+    fast, exact = (mt.translate(model, lines=lines, engine=engine) for engine in ("ctranslate2", "torch"))
+    assert sum(map(str.__eq__, fast, exact)) >= 97
