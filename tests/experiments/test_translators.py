@@ -139,6 +139,6 @@ def test_the_demo_runs_once_and_its_next_command_works(tmp_path, monkeypatch, ca
 
 def test_the_demo_says_which_extra_is_missing(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "elotl.corpus", None)
-    with pytest.raises(UlimiError, match=r"ulimi\[demo\]"):
+    with pytest.raises(UlimiError, match="pip install elotl"):
         experiments.demo(tmp_path / "demo")
     assert not (tmp_path / "demo").exists()

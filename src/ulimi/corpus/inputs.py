@@ -11,9 +11,9 @@ from ulimi.errors import UlimiError
 from ulimi.store.files import checksum
 from ulimi.text import Part, StrPath, Table, columns
 from ulimi.text.files import format_suffix, path_list
-from ulimi.text.labelled import _label_column, _text_columns
-from ulimi.text.lines import _text_column, require_text
-from ulimi.text.pairs import _candidates, _with_sides
+from ulimi.text.labelled import label_column, text_columns_of
+from ulimi.text.lines import text_column, require_text
+from ulimi.text.pairs import side_candidates, with_sides
 
 Paths = Sequence[StrPath] | StrPath
 Kind = Literal["monolingual", "parallel", "labelled"]
@@ -162,23 +162,23 @@ def _read(paths: tuple[Path, ...], reading: Reading) -> Input:
 def _read_table(table: Table, reading: Reading) -> Input:
     require_text(table.path, map("".join, [table.columns, *table.rows]))
     if reading.label or (not reading.parallel and table.first_of(columns.LABEL) is not None):
-        label = _label_column(table, reading.label)
-        read = _of_table(table, [_text_columns(table, reading.columns, label)], [reading.lang])
+        label = label_column(table, reading.label)
+        read = _of_table(table, [text_columns_of(table, reading.columns, label)], [reading.lang])
         return replace(read, labels=[text.normalise(row[label]) for row in table.rows])
     if reading.parallel or (not (reading.lang or reading.columns) and _looks_parallel(table)):
         asked = reading.source, reading.target
-        table, indices = _with_sides(table, asked, (None, None))
+        table, indices = with_sides(table, asked, (None, None))
         languages = [columns.column_language(table.columns[index]) for index in indices]
         return _of_table(table, [[index] for index in indices], languages)
     if len(table.columns) == 1 and not reading.columns:
         table = table.with_doubtful_header()
-    chosen = [table.index(name) for name in reading.columns] or [_text_column(table, reading.lang)]
+    chosen = [table.index(name) for name in reading.columns] or [text_column(table, reading.lang)]
     return _of_table(table, [chosen], [reading.lang or columns.column_language(table.columns[chosen[0]])])
 
 
 def _looks_parallel(table: Table) -> bool:
     """Two columns that could be the sides, unless they are a text and something about it."""
-    if len(_candidates(table)) < 2:
+    if len(side_candidates(table)) < 2:
         return False
     has_target = table.first_of(columns.TARGET) is not None
     return has_target or table.first_of(columns.TEXT) is None

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from ulimi.text import Part, StrPath
 from ulimi.text.files import write_bytes
+from ulimi.text.table import inert
 
 REJECTED_FILE = "rejected.tsv"
 
@@ -85,12 +86,9 @@ def write_plain(path: Path, lines: Iterable[str]) -> None:
 
 
 def _inert(cell: str) -> str:
-    """A spreadsheet would run a cell such as `=1+1`, and would read on from an opening quote."""
+    """A spreadsheet would also read on from an opening quote."""
     cell = cell.replace("\t", " ")
-    first = cell.lstrip()[:1]
-    if first == '"':
-        return '"{}"'.format(cell.replace('"', '""'))
-    return f"'{cell}" if first in ("=", "+", "-", "@") else cell
+    return '"{}"'.format(cell.replace('"', '""')) if cell.lstrip().startswith('"') else inert(cell)
 
 
 @dataclass(frozen=True)

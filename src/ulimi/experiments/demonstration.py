@@ -101,7 +101,7 @@ def _axolotl() -> list[tuple[str, str]]:
         from elotl.corpus import load
     except ImportError:
         raise UlimiError(
-            'The demo\'s corpus comes with the package elotl. Install it with: pip install "ulimi[demo]"'
+            "The demo's corpus comes with the package elotl. Install it with: pip install elotl"
         ) from None
     return [(nahuatl, spanish) for spanish, nahuatl, *_ in load("axolotl")]
 

@@ -86,7 +86,7 @@ def parse_manifest(path: Path) -> tuple[Manifest, bool]:
         if version > FORMAT:
             raise UlimiError(
                 f"{path.parent} is in format {version}, and this Ulimi reads up to format {FORMAT}. "
-                "Upgrade it with `pip install --upgrade ulimi`."
+                "Upgrade Ulimi to open it."
             )
         content["format"] = version
         manifest = Manifest(**{field.name: content[field.name] for field in fields(Manifest)})

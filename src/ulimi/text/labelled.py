@@ -44,8 +44,8 @@ def read_labelled(
     for path in path_list(paths):
         table = read_table(path, encoding=encoding)
         require_text(path, map("".join, table.rows))
-        label_index = _label_column(table, label)
-        texts = table.lines(*_text_columns(table, columns, label_index))
+        label_index = label_column(table, label)
+        texts = table.lines(*text_columns_of(table, columns, label_index))
         labels = [normalise(row[label_index]) for row in table.rows]
         kept = [row for row, name in enumerate(labels) if name]
         if not kept:
@@ -64,7 +64,7 @@ def read_labelled(
     return result
 
 
-def _label_column(table: Table, label: str | None) -> int:
+def label_column(table: Table, label: str | None) -> int:
     index = table.index(label) if label else table.first_of(LABEL)
     if index is None:
         raise UlimiError(
@@ -74,7 +74,7 @@ def _label_column(table: Table, label: str | None) -> int:
     return index
 
 
-def _text_columns(table: Table, columns: Sequence[str], label_index: int) -> list[int]:
+def text_columns_of(table: Table, columns: Sequence[str], label_index: int) -> list[int]:
     if columns:
         indices = [table.index(name) for name in columns]
         if label_index in indices:

@@ -70,7 +70,7 @@ def _table_lines(table: Table, columns: Sequence[str], lang: str | None) -> Line
     if columns:
         indices = [table.index(name) for name in columns]
     else:
-        indices = [_text_column(table, lang)]
+        indices = [text_column(table, lang)]
         if len(table.columns) == 1 and not (lang and table.find(lang) == 0):
             table = table.with_doubtful_header()
     language = _language(table.path, lang or known_language(table.columns[indices[0]]))
@@ -81,7 +81,7 @@ def _language(path: Path, lang: str | None) -> str | None:
     return (language_code(lang) or lang) if lang else language_of(path)
 
 
-def _text_column(table: Table, lang: str | None) -> int:
+def text_column(table: Table, lang: str | None) -> int:
     index = table.first_of([lang, *TEXT] if lang else TEXT)
     if index is not None:
         return index

@@ -85,7 +85,7 @@ def read_pairs(
         if len(files) == 2:
             more_sources, more_targets, numbers = _read_aligned(files[0], files[1], encoding)
         else:
-            table, (first, second) = _with_sides(read_table(files[0], encoding=encoding), asked, languages)
+            table, (first, second) = with_sides(read_table(files[0], encoding=encoding), asked, languages)
             found = (column_language(table.columns[first]), column_language(table.columns[second]))
             languages = _agreed(languages, found, asked, files)
             more_sources, more_targets, numbers = table.lines(first), table.lines(second), table.numbers
@@ -158,7 +158,7 @@ def _read_aligned(
     return source.lines[:count], target.lines[:count], source.numbers[:count]
 
 
-def _with_sides(table: Table, asked: _Sides, languages: _Sides) -> tuple[Table, tuple[int, int]]:
+def with_sides(table: Table, asked: _Sides, languages: _Sides) -> tuple[Table, tuple[int, int]]:
     """The table, and the positions of its source and target columns."""
     if not table.columns:
         require_text(table.path, [])
@@ -166,7 +166,7 @@ def _with_sides(table: Table, asked: _Sides, languages: _Sides) -> tuple[Table, 
     first, second = (table.find(name) if name else None for name in names)
     by_position = first is None and second is None and len(table.columns) == 2
     if first is None or second is None:
-        candidates = _candidates(table)
+        candidates = side_candidates(table)
         in_languages = all(known_language(table.columns[index]) for index in candidates)
         for name, index in zip(asked, (first, second), strict=True):
             # A language may describe a column such as `source`; anything else had to name a column.
@@ -195,7 +195,7 @@ def _with_sides(table: Table, asked: _Sides, languages: _Sides) -> tuple[Table, 
     return table, (first, second)
 
 
-def _candidates(table: Table) -> list[int]:
+def side_candidates(table: Table) -> list[int]:
     """The columns that could be the two sides, source first."""
     content = table.content_columns()
     coded = [index for index in content if column_language(table.columns[index])]
