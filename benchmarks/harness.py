@@ -26,10 +26,16 @@ REFERENCE_SHAPE = {
 def parser(description, peer=False):
     options = argparse.ArgumentParser(description=description)
     data = os.environ.get("ULIMI_DATA")
-    options.add_argument("--data", type=Path, default=data, required=not data, help="as `ulimi data get` lays out")
-    options.add_argument("--out", type=Path, default=Path(__file__).parent / "out", help="keeps trained models")
+    options.add_argument(
+        "--data", type=Path, default=data, required=not data, help="as `ulimi data get` lays out"
+    )
+    options.add_argument(
+        "--out", type=Path, default=Path(__file__).parent / "out", help="keeps trained models"
+    )
     if peer:
-        options.add_argument("--peer", required=True, help="a Python with transformers, sentencepiece, sacrebleu")
+        options.add_argument(
+            "--peer", required=True, help="a Python with transformers, sentencepiece, sacrebleu"
+        )
     return options
 
 

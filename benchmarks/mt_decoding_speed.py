@@ -51,11 +51,15 @@ def main(options):
     files = harness.pair(options.data, "autshumato-eng-zul/train")
     default, reference = options.out / "quick", options.out / "reference"
     for model, settings in ((default, {}), (reference, harness.REFERENCE_SHAPE)):
-        trained = harness.ulimi("mt", "train", *files, "--out", model, "--minutes", options.minutes, settings=settings)
+        trained = harness.ulimi(
+            "mt", "train", *files, "--out", model, "--minutes", options.minutes, settings=settings
+        )
         harness.report(model.name, steps=trained["steps"], peak_gb=trained["peak_gb"])
 
     test, cores = text.read_pairs(harness.pair(options.data, "flores200/test")), os.cpu_count()
-    choices = [stock(reference, *threads, batch) for threads in ((1, cores), (cores, 1)) for batch in (8, 32, 64)]
+    choices = [
+        stock(reference, *threads, batch) for threads in ((1, cores), (cores, 1)) for batch in (8, 32, 64)
+    ]
     peer = max(choices, key=lambda translate: timed(translate, test.source[:400])[1])
     ours = mt.load(default).translate
     rounds = [(timed(ours, test.source), timed(peer, test.source)) for _ in range(3)]
@@ -67,7 +71,9 @@ def main(options):
     for name, theirs in rivals.items():
         scores = metrics.score_lines(translations, [test.target], against=theirs)
         other = scores.comparison
-        harness.report(f"chrF++ against {name}", ulimi=scores.chrf, other=other.chrf, p_value=other.chrf_p_value)
+        harness.report(
+            f"chrF++ against {name}", ulimi=scores.chrf, other=other.chrf, p_value=other.chrf_p_value
+        )
     harness.report("one line, whole process", seconds=median(one_line_seconds(default) for _ in range(5)))
 
 

@@ -29,7 +29,9 @@ def main(options):
             for source, sample in zip(whole, files, strict=True):
                 text.write_lines(sample, text.read_lines(source).lines[::4][:SMALL_PAIRS])
         model = options.out / name
-        trained = harness.ulimi("mt", "train", *files, "--out", model, "--overwrite", "--minutes", minutes, *more)
+        trained = harness.ulimi(
+            "mt", "train", *files, "--out", model, "--overwrite", "--minutes", minutes, *more
+        )
         scores = harness.ulimi("mt", "eval", model, *harness.pair(options.data, test, *languages))
         harness.report(
             name,

@@ -3,7 +3,9 @@
 import harness
 
 parser = harness.parser(__doc__, peer=True)
-parser.add_argument("--rates", type=float, nargs="+", default=[1e-3, 2e-3, 4e-3], help="Marian's, to choose from")
+parser.add_argument(
+    "--rates", type=float, nargs="+", default=[1e-3, 2e-3, 4e-3], help="Marian's, to choose from"
+)
 parser.add_argument("--trial-steps", type=int, default=250)
 
 
@@ -13,10 +15,16 @@ def main(options):
     shared = "--dev", *dev, "--dropout", 0.1
     losses = dict.fromkeys(options.rates, 0.0)
     for rate in options.rates if len(options.rates) > 1 else ():
-        losses[rate] = harness.marian(options, *shared, "--rate", rate, "--steps", options.trial_steps)["dev_loss"]
+        losses[rate] = harness.marian(options, *shared, "--rate", rate, "--steps", options.trial_steps)[
+            "dev_loss"
+        ]
         harness.report("marian trial", rate=rate, dev_loss=losses[rate])
     rate = min(losses, key=losses.get)
-    harness.report("marian", rate=rate, **harness.marian(options, *shared, "--rate", rate, "--seconds", 600, "--translate"))
+    harness.report(
+        "marian",
+        rate=rate,
+        **harness.marian(options, *shared, "--rate", rate, "--seconds", 600, "--translate"),
+    )
 
     model = options.out / "quick"
     files = harness.pair(options.data, "autshumato-eng-zul/train")

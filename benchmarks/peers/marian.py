@@ -93,7 +93,9 @@ def best_chrf(model, pieces, pairs, references):
 
     def chrf(penalty):
         chosen = [max(beam, key=lambda one: one[1] * (len(one[0]) + 1) ** (1 - penalty))[0] for beam in beams]
-        return sacrebleu.corpus_chrf(pieces.decode(chosen), [[references[row] for row in order]], word_order=2)
+        return sacrebleu.corpus_chrf(
+            pieces.decode(chosen), [[references[row] for row in order]], word_order=2
+        )
 
     return max(chrf(penalty).score for penalty in (1, 1.5, 2, 3))
 

@@ -7,9 +7,10 @@ import pytest
 
 from ulimi import mt, text
 
-SOURCE_WORDS = "water child house road market teacher river book farm rain king school night food".split()
-TARGET_WORDS = "omi ọmọ ilé ọ̀nà ọjà olùkọ́ odò ìwé oko òjò ọba ẹ̀kọ́ òru oúnjẹ".split()
-LEXICON = dict(zip(SOURCE_WORDS, (unicodedata.normalize("NFC", word) for word in TARGET_WORDS), strict=True))
+_ENGLISH = "water child house road market teacher river book farm rain king school night food"
+_YORUBA = "omi ọmọ ilé ọ̀nà ọjà olùkọ́ odò ìwé oko òjò ọba ẹ̀kọ́ òru oúnjẹ"
+SOURCE_WORDS = _ENGLISH.split()
+LEXICON = dict(zip(SOURCE_WORDS, unicodedata.normalize("NFC", _YORUBA).split(), strict=True))
 TINY = {
     "width": 64,
     "heads": 2,

@@ -24,20 +24,28 @@ def network(request, codec):
     torch.manual_seed(0)
     norm, positions = request.param
     settings = TranslatorSettings(
-        width=32, heads=2, encoder_layers=2, decoder_layers=2, norm=norm, positions=positions, label_smoothing=0
+        width=32,
+        heads=2,
+        encoder_layers=2,
+        decoder_layers=2,
+        norm=norm,
+        positions=positions,
+        label_smoothing=0,
+        precision="fp32",
     )
-    network = Network(settings, len(codec.segmenter), torch.float32).eval().requires_grad_(False)
+    network = Network(settings, codec).eval().requires_grad_(False)
     for parameter in network.parameters():
         parameter += 0.1 * torch.randn_like(parameter)
     return network
 
 
-def test_cached_steps_give_the_training_loss(network):
-    sources, targets = [[300, 301, 302, 303, 304], [310]], [[320, 321, 322], [330, 331, 332]]
+def test_cached_steps_give_the_training_loss(network, codec):
+    sources, targets = [[300, 301, 302, 303, 304], [310]], [codec.writable[-3:], codec.writable[-6:-3]]
     cache, total = network.start(sources), 0.0
     tokens = torch.tensor([[BOS, *target, EOS] for target in targets])
     for step in range(4):
-        total -= network.step(tokens[:, step], cache).log_softmax(1).gather(1, tokens[:, step + 1, None]).sum()
+        logits = network.step(tokens[:, step], cache)
+        total += (logits[:, network.outputs].logsumexp(1) - logits[[0, 1], tokens[:, step + 1]]).sum()
     assert float(total) == pytest.approx(network(Batch(sources, targets)).item(), rel=1e-4)
 
 
@@ -50,7 +58,9 @@ def test_ctranslate2_finds_the_same_hypotheses(network, codec, make_pairs, tmp_p
     for ours, found in zip(TorchEngine(network, codec).search(*task), theirs, strict=True):
         assert len(found) == beam
         scores = {tuple(ids): score for ids, score in ours}
-        assert [scores[tuple(ids)] for ids, _ in found] == pytest.approx([score for _, score in found], abs=2e-3)
+        assert [scores[tuple(ids)] for ids, _ in found] == pytest.approx(
+            [score for _, score in found], abs=2e-3
+        )
 
 
 def test_int8_keeps_a_trained_models_translations(model, make_pairs):

@@ -25,15 +25,21 @@ def test_eval_agrees_with_sacrebleu_on_several_references(model, make_pairs, wri
 
     result = json.loads(run("mt", "eval", model, source, *paths, "--json"))
     translations = mt.translate(model, source)
-    assert result["chrf"] == pytest.approx(sacrebleu.corpus_chrf(translations, references, word_order=2).score)
+    assert result["chrf"] == pytest.approx(
+        sacrebleu.corpus_chrf(translations, references, word_order=2).score
+    )
     assert result["bleu"] == pytest.approx(sacrebleu.corpus_bleu(translations, references).score)
-    assert result["copy_chrf"] == pytest.approx(sacrebleu.corpus_chrf(sources, references, word_order=2).score)
+    assert result["copy_chrf"] == pytest.approx(
+        sacrebleu.corpus_chrf(sources, references, word_order=2).score
+    )
     assert result["chrf_interval"][0] < result["chrf"] < result["chrf_interval"][1]
     assert "nrefs:2" in result["chrf_signature"]
 
 
 def test_lines_seen_in_training_are_counted_and_scored_apart(model, make_pairs):
-    trained = [(source.upper().replace(".", "!"), "x") for source, _ in make_pairs(30) if len(source) > 30][:5]
+    trained = [(source.upper().replace(".", "!"), "x") for source, _ in make_pairs(30) if len(source) > 30][
+        :5
+    ]
     new = [pair for pair in make_pairs(60, seed=6) if len(pair[0]) > 40]
     result = mt.evaluate(model, pairs=trained + new)
     assert result.seen in (4, 5)  # One may have been held out as dev.
@@ -52,7 +58,9 @@ def test_a_table_gives_the_same_as_two_files(model, make_pairs, write_pairs, tmp
 def test_score_tests_one_system_against_another(make_pairs, write_pairs, tmp_path):
     source, reference = write_pairs(tmp_path / "test", make_pairs(40))
     text.write_lines(tmp_path / "system.txt", [target.replace("omi", "ta") for _, target in make_pairs(40)])
-    assert "p = 0.001, significant" in run("mt", "score", tmp_path / "system.txt", reference, "--against", source)
+    assert "p = 0.001, significant" in run(
+        "mt", "score", tmp_path / "system.txt", reference, "--against", source
+    )
     assert mt.score(source, reference, against=source).comparison.chrf_p_value > 0.9
 
 

@@ -43,6 +43,7 @@ def test_a_corpus_with_nothing_shared_still_teaches_slots():
 def test_each_slot_comes_back_exactly_once():
     one, two, three = slots.SLOTS[:3]
     assert slots.restore(f"a {one}{one} b{three}.", {one: "7", two: "Ada"}) == "a 7 b Ada."
+    assert slots.restore(f"a {one} b {one}.", {one: "7"}) == "a 7 b."
 
 
 @pytest.mark.parametrize("seed", range(5))

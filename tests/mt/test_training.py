@@ -29,7 +29,10 @@ def weights(folder):
 
 def test_a_killed_run_resumes_to_the_same_weights(command, tmp_path):
     def arguments(name):
-        return [sys.executable, *command(tmp_path / name, "--steps", "120", "--set", "checks=6", "--threads", "1")]
+        return [
+            sys.executable,
+            *command(tmp_path / name, "--steps", "120", "--set", "checks=6", "--threads", "1"),
+        ]
 
     whole = subprocess.Popen(arguments("whole"), stderr=subprocess.DEVNULL)
     with subprocess.Popen(arguments("killed"), stderr=subprocess.PIPE, text=True) as process:
@@ -45,7 +48,13 @@ def test_a_killed_run_resumes_to_the_same_weights(command, tmp_path):
 def test_torchrun_trains_one_model_on_twice_the_batches(command, files, tiny, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    torchrun = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1", f"--master-port={port}"]
+    torchrun = [
+        "-m",
+        "torch.distributed.run",
+        "--nproc-per-node=2",
+        "--master-addr=127.0.0.1",
+        f"--master-port={port}",
+    ]
     arguments = [sys.executable, *torchrun, *command(tmp_path / "two", "--epochs", "40", "--json")]
     two = json.loads(subprocess.check_output(arguments, timeout=200))
     one = mt.train(files, out=tmp_path / "one", epochs=40, settings=tiny)

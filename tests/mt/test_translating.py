@@ -43,7 +43,15 @@ def test_one_word_does_not_loop(translator):
 
 @pytest.mark.parametrize(
     "carried",
-    ["31,415.92", "+27 021 555 1234", "t.m@example.org", "https://example.org/a?b=1", "Ngũgĩ Okonkwo", "北京", "🙂"],
+    [
+        "31,415.92",
+        "+27 021 555 1234",
+        "t.m@example.org",
+        "https://example.org/a?b=1",
+        "Ngũgĩ Okonkwo",
+        "北京",
+        "🙂",
+    ],
 )
 def test_what_training_never_saw_is_carried(translator, carried):
     assert translator.translate(f"King {carried} farm.") == f"Ọba {carried} oko."
@@ -70,16 +78,21 @@ def test_decomposed_input_gives_the_same(translator):
 
 def test_sampling_follows_its_seed(translator):
     lines = ["King farm rain water."] * 30
-    first, again, other = (translator.translate(lines, Search(temperature=2, seed=seed)) for seed in (1, 1, 2))
+    first, again, other = (
+        translator.translate(lines, Search(temperature=2, seed=seed)) for seed in (1, 1, 2)
+    )
     assert first == again != other
     assert len(set(first)) > 3
     assert set(translator.translate(lines, Search(temperature=2, top=1))) == {"Ọba oko òjò omi."}
 
 
 def test_the_command_reads_standard_input_without_pytorch(model):
-    script = "import atexit, sys, ulimi.cli; atexit.register(lambda: print(*sys.modules, file=sys.stderr)); ulimi.cli.main()"
+    script = "import atexit, sys, ulimi.cli\n"
+    script += "atexit.register(lambda: print(*sys.modules, file=sys.stderr)); ulimi.cli.main()"
     done = subprocess.run(
-        [sys.executable, "-c", script, "mt", "translate", model], input=b"King farm.\r\n\r\n", capture_output=True
+        [sys.executable, "-c", script, "mt", "translate", model],
+        input=b"King farm.\r\n\r\n",
+        capture_output=True,
     )
     assert done.stdout.decode() == "Ọba oko.\n\n"
     assert not {"torch", "numba", "sacrebleu"} & set(done.stderr.decode().split())

@@ -131,7 +131,9 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path, optimiser, stop):
 
 
 def test_a_nan_step_is_skipped_and_a_run_of_them_stops(tmp_path):
-    _, state = train(tmp_path / "one", Budget(steps=200), before_step=lambda call: math.nan if call == 9 else 1)
+    _, state = train(
+        tmp_path / "one", Budget(steps=200), before_step=lambda call: math.nan if call == 9 else 1
+    )
     assert state.best["dev"]["error"] < 0.002
     with pytest.raises(UlimiError, match=r"diverged.*learning_rate"):
         train(tmp_path / "many", Budget(steps=200), before_step=lambda call: math.nan if call > 9 else 1)

@@ -24,7 +24,9 @@ class Table:
 
 
 def tables(count, size, seed):
-    return (2 * torch.randn(count, size, size, size, generator=torch.Generator().manual_seed(seed))).log_softmax(-1)
+    return (
+        2 * torch.randn(count, size, size, size, generator=torch.Generator().manual_seed(seed))
+    ).log_softmax(-1)
 
 
 def plain_beam(table, limit, beam):

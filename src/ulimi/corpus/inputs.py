@@ -12,7 +12,7 @@ from ulimi.store.files import checksum
 from ulimi.text import Part, StrPath, Table, columns
 from ulimi.text.files import format_suffix, path_list
 from ulimi.text.labelled import label_column, text_columns_of
-from ulimi.text.lines import text_column, require_text
+from ulimi.text.lines import require_text, text_column
 from ulimi.text.pairs import side_candidates, with_sides
 
 Paths = Sequence[StrPath] | StrPath

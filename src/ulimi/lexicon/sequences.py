@@ -1,10 +1,10 @@
 """Lines as flat arrays of numbers."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
+from itertools import chain, count
 from typing import Self
 
 import numpy as np
@@ -24,6 +24,10 @@ class Sequences:
     @classmethod
     def of_lengths(cls, ids: Ints, lengths: Ints, size: int) -> Self:
         return cls(ids.astype(np.int32), np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)]), size)
+
+    @classmethod
+    def of_rows(cls, rows: Sequence[Sequence[int]], size: int) -> Self:
+        return cls.of_lengths(np.fromiter(chain(*rows), np.int32), np.array(list(map(len, rows))), size)
 
     def __len__(self) -> int:
         return len(self.starts) - 1

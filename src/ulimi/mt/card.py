@@ -8,8 +8,9 @@ from ulimi.mt.settings import TranslatorSettings
 _CARD = """\
 # Translator: {source} to {target}
 
-A Transformer ({encoder_layers} encoder and {decoder_layers} decoder layers, width {width}, {parameters:,} parameters),
-trained by Ulimi on {pairs:,} sentence pairs for {steps:,} steps ({epochs:g} epochs).
+A Transformer ({encoder_layers} encoder and {decoder_layers} decoder layers, width {width}) with
+{parameters:,} parameters, trained by Ulimi on {pairs:,} sentence pairs for {steps:,} steps
+({epochs:g} epochs).
 
 It scores **chrF++ {dev_chrf:.1f}** on {dev_pairs:,} dev pairs{origin}, decoding greedily. Dev chose
 these weights, so score a test set before you report a figure.

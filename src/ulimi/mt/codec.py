@@ -3,17 +3,20 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from itertools import chain
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import regex
 
 from ulimi import segment
 from ulimi.mt import casing, slots
-from ulimi.segment import BOS, PAD, UNK, Segmenter
+from ulimi.segment import BOS, EOS, PAD, UNK, Segmenter
 
-CARRIER_FILE = "carrier.json"
+if TYPE_CHECKING:  # Pydantic is slow to import, and translating needs none of it.
+    from ulimi.mt.settings import TranslatorSettings
+
+CODEC_FILE = "codec.json"
 SYMBOLS = (*casing.MARKS, *slots.SLOTS)
 
 _PLAIN_PUNCTUATION = str.maketrans("‘’“”„–—", '\'\'"""--')
@@ -25,14 +28,14 @@ _BARE_MARK = regex.compile(r"(?<![\p{L}\p{M}])\p{M}+")
 class Codec:
     segmenter: Segmenter
     carrier: slots.Carrier
+    writable: Sequence[int]  # The ids that a translation may hold, in order.
 
     @classmethod
     def learn(
         cls,
         sources: Sequence[str],
         targets: Sequence[str],
-        units: str,
-        size: int,
+        settings: "TranslatorSettings",
         seed: int,
         threads: int | None,
     ) -> tuple[Self, list[str], list[str]]:
@@ -40,25 +43,27 @@ class Codec:
         sources, targets = ([_SYMBOL.sub("", line) for line in side] for side in (sources, targets))
         carrier, sources, targets = slots.learn(sources, targets, seed)
         sources, targets = [_source_form(line) for line in sources], [_form(line) for line in targets]
+        method, size = settings.units, settings.vocabulary
         segmenter = segment.learn(
-            sources + targets, method=units, size=size, symbols=SYMBOLS, threads=threads, seed=seed
+            sources + targets, method=method, size=size, symbols=SYMBOLS, threads=threads, seed=seed
         )
-        return cls(segmenter, carrier), sources, targets
+        # Dropout cuts a target in new ways each time, so then any piece may be part of one.
+        used = range(len(segmenter)) if settings.bpe_dropout else set(chain(*segmenter.encode(targets)))
+        # Every character of the training text has a piece, so bytes could only spell rubbish.
+        writable = {*used, EOS, *map(segmenter.symbol_id, SYMBOLS)} - {PAD, UNK, BOS, *segmenter.byte_ids}
+        return cls(segmenter, carrier, sorted(writable)), sources, targets
 
     def save(self, folder: Path) -> None:
         self.segmenter.save(folder)
         carrier = {**vars(self.carrier), "known": sorted(self.carrier.known)}
-        (folder / CARRIER_FILE).write_bytes(json.dumps(carrier, ensure_ascii=False).encode())
+        content = {"carrier": carrier, "writable": self.writable}
+        (folder / CODEC_FILE).write_bytes(json.dumps(content, ensure_ascii=False).encode())
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        carrier = json.loads((folder / CARRIER_FILE).read_bytes())
-        return cls(segment.load(folder), slots.Carrier(**carrier | {"known": frozenset(carrier["known"])}))
-
-    @cached_property
-    def banned(self) -> list[int]:
-        """Ids that no translation holds. Every character of the training text has a piece, so bytes are too."""
-        return [PAD, UNK, BOS, *self.segmenter.byte_ids]
+        content = json.loads((folder / CODEC_FILE).read_bytes())
+        carrier = content["carrier"] | {"known": frozenset(content["carrier"]["known"])}
+        return cls(segment.load(folder), slots.Carrier(**carrier), content["writable"])
 
     def ids(self, forms: Sequence[str], dropout: float = 0.0, seed: int = 0) -> list[list[int]]:
         # A form brings its own first space, so the one that the segmenter adds is dropped.

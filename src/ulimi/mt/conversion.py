@@ -11,6 +11,7 @@ from ulimi.mt.codec import Codec
 from ulimi.mt.network import Network
 from ulimi.nn.kernels.norm import EPSILON
 from ulimi.nn.transformer import FeedForward, Stack
+from ulimi.segment import BOS, PAD, UNK
 
 
 def write_ctranslate2(network: Network, codec: Codec, folder: Path, quantisation: str = "int8") -> None:
@@ -26,16 +27,17 @@ def write_ctranslate2(network: Network, codec: Codec, folder: Path, quantisation
     decoder = specs.TransformerDecoderSpec(settings.decoder_layers, **shared)
     _copy_stack(network.encoder, encoder, ("self_attention", "ffn"))
     _copy_stack(network.decoder, decoder, ("self_attention", "attention", "ffn"))
-    table = _array(network.embedding.weight[: len(pieces)])
-    encoder.embeddings[0].weight = decoder.embeddings.weight = decoder.projection.weight = table
-    # Bans that are part of the model cost nothing while decoding, and hold in other people's programs too.
-    decoder.projection.bias = np.zeros(len(pieces), np.float32)
-    decoder.projection.bias[codec.banned] = -1e4
+    controls = [PAD, UNK, BOS]  # CTranslate2 wants them in the target vocabulary, so a bias bans them.
+    table, written = _array(network.table()), [*controls, *codec.writable]
+    encoder.embeddings[0].weight = table
+    decoder.embeddings.weight = decoder.projection.weight = table[written]
+    decoder.projection.bias = np.zeros(len(written), np.float32)
+    decoder.projection.bias[: len(controls)] = -1e4
 
     model = specs.TransformerSpec(encoder, decoder)
     model.config.add_source_eos, model.config.layer_norm_epsilon = True, EPSILON
     model.register_source_vocabulary(pieces)
-    model.register_target_vocabulary(pieces)
+    model.register_target_vocabulary([pieces[unit] for unit in written])
     model.validate()
     model.optimize(quantisation)
     folder.mkdir()

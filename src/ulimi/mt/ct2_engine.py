@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import ctranslate2
 
@@ -24,19 +25,20 @@ class CTranslate2Engine:
     def search(
         self, sources: Sequence[list[int]], bounds: Sequence[Bounds], repetition_penalty: float, how: Search
     ) -> list[list[Hypothesis]]:
-        translator, options = self.translator, {"beam_size": how.beam, "num_hypotheses": how.beam}
+        translator = self.translator
+        options: dict[str, Any] = {"beam_size": how.beam, "num_hypotheses": how.beam}
         if how.temperature is not None:
             # Each worker thread reads the seed once, so a repeatable sample needs one new worker.
             ctranslate2.set_random_seed(how.seed)
             translator = self._load(1)
             top = min(how.top, len(self.pieces))
-            options = {"beam_size": 1, "sampling_topk": top, "sampling_temperature": how.temperature}  # type: ignore[dict-item]
+            options = {"beam_size": 1, "sampling_topk": top, "sampling_temperature": how.temperature}
 
         # CTranslate2 has one pair of bounds for a batch, so only sentences with the same bounds share one.
         groups = defaultdict(list)
         for index, own in enumerate(bounds):
             groups[own].append(index)
-        pending = {}
+        pending: dict[int, Any] = {}
         for (least, most), group in sorted(groups.items(), reverse=True):
             results = translator.translate_batch(
                 [[self.pieces[piece] for piece in sources[index]] for index in group],

@@ -8,9 +8,10 @@ from typing import Any, Self
 
 import numpy as np
 import torch
+from scipy.sparse import csr_array
 
 from ulimi.errors import UlimiError
-from ulimi.mt import leakage
+from ulimi.mt import kinship, leakage
 from ulimi.mt.codec import Codec
 from ulimi.mt.conversion import write_ctranslate2
 from ulimi.mt.material import Material
@@ -20,7 +21,7 @@ from ulimi.mt.task import TranslationTask
 from ulimi.mt.translator import CTRANSLATE2_FOLDER, WEIGHTS_FILE, Decoding
 from ulimi.nn.checkpoint import save_weights
 from ulimi.nn.loop import Trainer
-from ulimi.nn.machine import DTYPES, Team
+from ulimi.nn.machine import Team
 from ulimi.nn.schedule import Schedule, State
 from ulimi.nn.settings import Budget
 from ulimi.text import Pairs, detokenise
@@ -42,6 +43,11 @@ class Fitted:
     state: State
     log: Path
 
+    @property
+    def best(self) -> dict[str, Any]:
+        assert self.state.best is not None
+        return self.state.best
+
     def write(self, folder: Path, material: Material) -> dict[str, Any]:
         """Write the model's files, and return the details for its manifest."""
         self.task.codec.save(folder)
@@ -51,7 +57,6 @@ class Fitted:
         material.cleaned.write_rejected(folder / REJECTED_FILE)
         shutil.copyfile(self.log, folder / LOG_FILE)
         state = self.state
-        assert state.best is not None
         return {
             "decoding": asdict(self.task.decoding),
             "parameters": sum(parameter.numel() for parameter in self.network.parameters()),
@@ -61,8 +66,8 @@ class Fitted:
             "cleaning": material.cleaned.as_dict(),
             "steps": state.step,
             "epochs": round(state.epochs, 2),
-            "best_step": state.best["step"],
-            "best_weights": state.best["weights"],
+            "best_step": self.best["step"],
+            "best_weights": self.best["weights"],
             "stopped_early": state.stalled_step is not None,
             "target_tokens_per_second": round(state.tokens_per_second),
         }
@@ -73,20 +78,27 @@ class Fitted:
     ) -> Self:
         torch.manual_seed(seed)
         settings, log = task.settings, scratch / LOG_FILE
-        network = Network(settings, len(task.codec.segmenter), DTYPES[settings.precision]).to(team.device)
+        network = Network(settings, task.codec, _blend(task)).to(team.device)
         schedule = Schedule(settings, budget, CLOSING_SECONDS)
         state = Trainer(
             network, task, schedule, team, scratch=scratch, log=log, seed=seed, started=started
         ).run()
+        network.table.bake()
         return cls(network.eval(), task, state, log)
+
+
+def _blend(task: TranslationTask) -> csr_array | None:
+    weights = task.settings.spelling_weight, task.settings.lexicon_weight
+    if not any(weights):
+        return None
+    sources, targets = task.codec.ids(task.sources), task.codec.ids(task.targets)
+    return kinship.blend(task.codec.segmenter.texts, sources, targets, *weights)
 
 
 def make_task(
     train: Pairs, dev: Pairs, settings: TranslatorSettings, seed: int, threads: int | None
 ) -> TranslationTask:
-    codec, sources, targets = Codec.learn(
-        train.source, train.target, settings.units, settings.vocabulary, seed, threads
-    )
+    codec, sources, targets = Codec.learn(train.source, train.target, settings, seed, threads)
     lengths = np.array([[len(row) for row in codec.ids(side)] for side in (sources, targets)])
     rows = np.flatnonzero(lengths.max(0) <= LONGEST_UNITS)
     if not len(rows):
@@ -99,8 +111,7 @@ def make_task(
         least_share=settings.least_share,
         repetition_penalty=settings.repetition_penalty,
         length_penalty=settings.length_penalty,
-        detokenise=sum(detokenise(line) != line for line in train.source[:2000])
-        < 0.05 * len(train.source[:2000]),
+        detokenise=bool(np.mean([detokenise(line) != line for line in train.source[:2000]]) < 0.05),
     )
     return TranslationTask(
         codec, [sources[row] for row in rows], [targets[row] for row in rows], dev, decoding, settings

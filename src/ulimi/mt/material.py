@@ -36,8 +36,9 @@ def prepare(
     if len(train) < FEWEST_PAIRS:
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in cleaned.counts.items()) or "none"
         raise UlimiError(
-            f"Only {len(train)} of {len(pairs):,} pairs can be trained on (dropped: {reasons}), and a translator "
-            f"needs at least {FEWEST_PAIRS}. Give more pairs, keep --dev apart from them, or try --no-clean."
+            f"Only {len(train)} of {len(pairs):,} pairs can be trained on (dropped: {reasons}), and a "
+            f"translator needs at least {FEWEST_PAIRS}. "
+            "Give more pairs, keep --dev apart from them, or try --no-clean."
         )
     if dev is None:
         count = max(1, min(DEV_PAIRS, round(HELD_OUT_SHARE * len(train))))

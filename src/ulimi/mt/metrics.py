@@ -52,7 +52,8 @@ class Scores:
         ]
         if other := self.comparison:
             report += [
-                f"The other system has chrF++ {other.chrf:.1f} and BLEU {other.bleu:.1f}. This one differs by:",
+                f"The other system has chrF++ {other.chrf:.1f} and BLEU {other.bleu:.1f}. "
+                "This one differs by:",
                 _difference("chrF++", other.chrf_difference, other.chrf_interval, other.chrf_p_value),
                 _difference("BLEU  ", other.bleu_difference, other.bleu_interval, other.bleu_p_value),
             ]

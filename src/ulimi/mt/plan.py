@@ -1,17 +1,16 @@
-"""From what was asked, the corpus and the budget to a translator's settings."""
+"""What a user asked for, checked, and the settings that a run then uses."""
 
-import json
 import logging
-import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 from ulimi import store
 from ulimi.corpus import UNFILTERED, CleanSettings
-from ulimi.errors import UlimiError, unknown_name
+from ulimi.errors import unknown_name
+from ulimi.mt import sizing
 from ulimi.mt.settings import PRESETS, TranslatorSettings
-from ulimi.nn.machine import Team, fast_precision
+from ulimi.nn.machine import Team, fast_precision, nominal_flops
 from ulimi.nn.settings import Budget
 from ulimi.settings import Overrides, preset_values
 from ulimi.text import Pairs
@@ -24,7 +23,7 @@ PLAN_FILE = "plan.json"
 
 @dataclass(frozen=True)
 class Asked:
-    """The settings that a user gave, checked. The others are chosen."""
+    """The settings that a user gave. The others are chosen."""
 
     model: dict[str, Any]
     cleaning: dict[str, Any]
@@ -46,10 +45,9 @@ class Asked:
         model, cleaning = (
             {name: values[name] for name in values if name in kind.model_fields} for kind in kinds
         )
-        if "heads" not in model and "width" in model:
-            model["heads"] = 1
+        # A width given alone gets heads that divide it, so it need only suit one head.
         checked = (
-            TranslatorSettings.of(model).model_dump(include=set(values)),
+            TranslatorSettings.of({"heads": 1}, model).model_dump(include=set(values)),
             CleanSettings.of(cleaning).model_dump(include=set(values)),
         )
         return cls(*checked, budget if budget.limited else Budget(epochs=epochs))
@@ -58,10 +56,20 @@ class Asked:
         return CleanSettings.of({"keep_shared_numbering": True}, self.cleaning)
 
 
-def choose(asked: Asked, train: Pairs, team: Team, threads: int) -> TranslatorSettings:
+def choose(asked: Asked, train: Pairs, team: Team, scratch: Path) -> TranslatorSettings:
+    """A resumed run keeps its first choice, which another machine or `--threads` could change."""
+    if (scratch / PLAN_FILE).exists():
+        return TranslatorSettings.model_validate_json((scratch / PLAN_FILE).read_bytes())
     precision = asked.model.get("precision", "auto")
     precision = fast_precision(team.device) if precision == "auto" else precision
-    base = dict(
-        positions="sinusoidal", width=192, heads=4, encoder_hidden=512, decoder_hidden=512, learning_rate=6e-3
-    )
-    return TranslatorSettings.of(base, asked.model, {"precision": precision})
+    flops = team.size * nominal_flops(team.device, precision)
+    values = sizing.suited(train, asked.budget, flops, team.size, asked.model) | {"precision": precision}
+    automatic = (f"{name}={value}" for name, value in values.items() if asked.model.get(name) != value)
+    settings = TranslatorSettings.of(values)
+    logger.info(f"Chosen for this corpus and budget, on {team.device.type}: {' '.join(automatic)}")
+    return settings
+
+
+def keep(settings: TranslatorSettings, scratch: Path) -> None:
+    with store.atomic_write(scratch / PLAN_FILE) as file:
+        file.write(settings.model_dump_json().encode())

@@ -9,7 +9,7 @@ from ulimi.settings import Overrides
 
 
 class TranslatorSettings(TransformerSettings, TrainingSettings):
-    """The defaults here are only a base: `ulimi.mt.plan` fits them to the corpus and the budget."""
+    """The defaults here are only a base: `ulimi.mt.sizing` fits them to the corpus and the budget."""
 
     encoder_layers: PositiveInt = 3
     decoder_layers: PositiveInt = 1
@@ -17,6 +17,10 @@ class TranslatorSettings(TransformerSettings, TrainingSettings):
     decoder_hidden: PositiveInt = 1024
     units: Literal["bpe", "unigram", "char", "word"] = "bpe"
     vocabulary: PositiveInt = 2000
+    spelling_weight: NonNegativeFloat = (
+        1.0  # of a unit's letter n-grams in its embedding; its own vector has 1
+    )
+    lexicon_weight: NonNegativeFloat = 3.0  # and of its translations' vectors
     label_smoothing: Share = 0.1
     source_dropout: Share = 0.0  # the share of units hidden from the encoder
     target_dropout: Share = 0.0  # and from the decoder's input
@@ -44,6 +48,8 @@ PRESETS: dict[str, Overrides] = {
         "norm": "post",
         "positions": "sinusoidal",
         "vocabulary": 10_000,
+        "spelling_weight": 0,
+        "lexicon_weight": 0,
         "dropout": 0.1,
         "label_smoothing": 0.1,
         "source_dropout": 0,

@@ -13,6 +13,7 @@ import regex
 
 SLOTS = tuple(map(chr, range(0xE010, 0xE018)))
 SLOT = regex.compile(f"[{''.join(SLOTS)}]")
+_SPACED_SLOT = regex.compile(f"( ?)({SLOT.pattern})")
 LONGEST = 2000  # characters of a sentence, slots' contents included
 
 RARE = 2  # A name seen this often or less stands in, during training, for those never seen.
@@ -22,7 +23,8 @@ FEWEST_EXAMPLES = 0.05  # The share of pairs that must hold a slot, for the mode
 _VERBATIM = r"""
     (?:https?://|ftp://|www\.)\S*[\w/]
     | (?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+
-    | (?<![\w.-])[a-z][a-z0-9-]+(?:\.[a-z0-9-]{2,})*\.(?:com|org|net|edu|gov|co|ac)\b(?:\.[a-z]{2}\b)?(?:/\S*[\w/])?
+    | (?<![\w.-])[a-z][a-z0-9-]+(?:\.[a-z0-9-]{2,})*\.(?:com|org|net|edu|gov|co|ac)\b
+      (?:\.[a-z]{2}\b)?(?:/\S*[\w/])?
     | </?\w+/?> | (?<!\S)[@\#]\p{L}[\w]+
     | (?:\p{Lu}+|(?<=^|\s)\+)?\d+(?:(?:[.,:/-]|[ ](?=\d{3}))\d+)*
 """
@@ -66,7 +68,10 @@ def fill(sentence: str, spans: Sequence[Span], slots: Sequence[str] = SLOTS) -> 
 def restore(translation: str, contents: dict[str, str]) -> str:
     """Put each slot's text back exactly once. One that the model left out goes before the final stop."""
     waiting = dict(contents)
-    text = SLOT.sub(lambda found: waiting.pop(found[0], ""), translation)
+    # A slot that is written twice goes with the space before it.
+    text = _SPACED_SLOT.sub(
+        lambda found: found[1] + waiting.pop(found[2]) if found[2] in waiting else "", translation
+    )
     body = text.rstrip(".!?;:, ") if waiting else text
     return " ".join([body, *waiting.values()]) + text[len(body) :]
 

@@ -1,5 +1,6 @@
 """Translation as a task for the training loop."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -47,9 +48,8 @@ class TranslationTask:
 
     def evaluate(self, model: Network) -> dict[str, float]:
         """Greedy chrF++. Dev loss turns upward long before translations stop improving."""
-        translator = Translator(
-            self.codec, TorchEngine(model, self.codec), self.decoding, self.dev.source_language
-        )
-        return {
-            "chrf": metrics.chrf(translator.translate(self.dev.source, Search(beam=1)), [self.dev.target])
-        }
+        baked = copy.deepcopy(model)
+        baked.table.bake()
+        engine, greedy = TorchEngine(baked, self.codec), Search(beam=1)
+        translator = Translator(self.codec, engine, self.decoding, self.dev.source_language)
+        return {"chrf": metrics.chrf(translator.translate(self.dev.source, greedy), [self.dev.target])}

@@ -21,9 +21,9 @@ HYPOTHESES_PER_BATCH = {"cpu": 256, "cuda": 2560}
 
 class TorchEngine:
     def __init__(self, network: Network, codec: Codec, threads: int | None = None) -> None:
-        self.network, self.threads, self.device = network, threads, network.embedding.weight.device
-        self.bans = torch.zeros(network.embedding.num_embeddings, device=self.device)
-        self.bans[codec.banned] = self.bans[len(codec.segmenter) :] = -math.inf
+        self.network, self.threads, self.device = network, threads, network.device
+        self.bans = torch.full((len(codec.segmenter),), -math.inf, device=self.device)
+        self.bans[list(codec.writable)] = 0
 
     @classmethod
     def load(
@@ -31,8 +31,8 @@ class TorchEngine:
     ) -> Self:
         place = machine.choose_device(device)
         # On a CPU, a step's matrices are too small to gain from bf16.
-        dtype = torch.float32 if place.type == "cpu" else machine.DTYPES[machine.fast_precision(place)]
-        network = Network(TranslatorSettings.of(settings), len(codec.segmenter), dtype)
+        precision = "fp32" if place.type == "cpu" else machine.fast_precision(place)
+        network = Network(TranslatorSettings.of(settings, {"precision": precision}), codec)
         network.load_state_dict(safetensors.torch.load_file(weights))
         return cls(network.to(place).eval(), codec, threads)
 
@@ -58,7 +58,9 @@ class TorchEngine:
 
 
 class _Decoding:
-    def __init__(self, engine: TorchEngine, sources: Sequence[list[int]], least: list[int], penalty: float) -> None:
+    def __init__(
+        self, engine: TorchEngine, sources: Sequence[list[int]], least: list[int], penalty: float
+    ) -> None:
         self.engine, self.penalty, self.cache = engine, penalty, engine.network.start(sources)
         self.least = torch.tensor(least, device=engine.device)
         self.written = self.least.new_empty(len(sources), 0)

@@ -84,20 +84,22 @@ def train(
 
         finished, scratch = team.ask_leader(claim)
         if finished:
-            logger.info(f"{out} is already trained on these pairs with these settings.")
+            if team.leads:
+                logger.info(f"{out} is already trained on these pairs with these settings.")
             return finished
 
         cleaning = asked.cleaning_settings()
         prepared = team.ask_leader(lambda: material.prepare(corpus, checks, excluded, cleaning, seed))
-        chosen = team.ask_leader(lambda: plan.choose(asked, prepared.train, team, 2))
+        chosen = team.ask_leader(lambda: plan.choose(asked, prepared.train, team, scratch))
         task = fitting.make_task(prepared.train, prepared.dev, chosen, seed, threads)
+        team.ask_leader(lambda: plan.keep(chosen, scratch))
         fitted = fitting.Fitted.fit(task, asked.budget, team, scratch, seed, started)
 
         def finish() -> store.Manifest:
             details = fitted.write(jobs[0].folder, prepared)
             details |= {"device": team.device.type, "seconds": round(fitted.state.seconds, 1)}
             used = {"model": task.settings.model_dump(), "cleaning": cleaning.model_dump(), "run": run}
-            scores = {"dev_chrf": round(fitted.state.best["dev"]["chrf"], 2)}
+            scores = {"dev_chrf": round(fitted.best["dev"]["chrf"], 2)}
             readme = card.write(languages, task.settings, scores, details)
             return jobs[0].finish(
                 languages=languages, settings=used, scores=scores, details=details, card=readme

@@ -39,13 +39,22 @@ def fast_precision(device: torch.device) -> str:
     return "bf16" if fast else "fp32"
 
 
+def nominal_flops(device: torch.device, precision: str) -> float:
+    """A round figure for the useful operations a second that training gets. It only has to pick a size."""
+    if device.type != "cpu":
+        return 5e12 if device.type == "cuda" else 5e11
+    wide = torch.backends.cpu.get_cpu_capability() == "AVX512"
+    one_thread = 2.2e11 if precision == "bf16" else 8e10 if wide else 5.5e10
+    return one_thread * torch.get_num_threads() ** 0.8  # Small matrices share out badly.
+
+
 @contextmanager
 def using_threads(threads: int | None) -> Iterator[None]:
     """Give PyTorch and Numba the same number of threads. They take turns, so they do not compete."""
     before = torch.get_num_threads(), numba.get_num_threads()
 
     def use(for_torch: int, for_numba: int) -> None:
-        numba.set_num_threads(min(for_numba, numba.config.NUMBA_NUM_THREADS))
+        numba.set_num_threads(min(for_numba, numba.config.NUMBA_NUM_THREADS))  # type: ignore[attr-defined]
         torch.set_num_threads(for_torch)
 
     use(threads or before[0], threads or before[0])

@@ -4,6 +4,7 @@ On a CPU each is one fused kernel forward and one backward. Elsewhere `ulimi.nn.
 Widths are multiples of 16, and tensors are (rows, width) in float32 or bfloat16.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -24,6 +25,10 @@ def _flat(tensor: Tensor) -> Array:
     return (flat.view(torch.uint16) if flat.dtype == torch.bfloat16 else flat).numpy()
 
 
+def _run(kernel: Callable[..., None], *arguments: Any) -> None:
+    kernel(*(_flat(one) if isinstance(one, Tensor) else one for one in arguments))
+
+
 class _AddNorm(torch.autograd.Function):
     @staticmethod
     def forward(
@@ -32,8 +37,7 @@ class _AddNorm(torch.autograd.Function):
         context.dropout = float(rate), int(torch.randint(2**31, ())) if rate else 0
         summed, normed = torch.empty_like(stream), torch.empty_like(branch)
         moments = stream.new_empty(len(stream), 2)
-        inputs, outputs = map(_flat, (stream, branch, gain, bias)), map(_flat, (summed, normed, moments))
-        norm.forward(*inputs, *context.dropout, *outputs)
+        _run(norm.forward, stream, branch, gain, bias, *context.dropout, summed, normed, moments)
         context.save_for_backward(summed, moments, gain)
         return summed, normed
 
@@ -42,8 +46,8 @@ class _AddNorm(torch.autograd.Function):
         d_summed, d_normed = d_summed.contiguous(), d_normed.contiguous()
         d_stream, d_branch = torch.empty_like(d_summed), torch.empty_like(d_normed)
         d_affine = d_stream.new_zeros(2, _ROW_BLOCKS, d_stream.shape[1])
-        inputs = map(_flat, (d_summed, d_normed, *context.saved_tensors))
-        norm.backward(*inputs, *context.dropout, *map(_flat, (d_stream, d_branch, *d_affine)))
+        inputs = d_summed, d_normed, *context.saved_tensors
+        _run(norm.backward, *inputs, *context.dropout, d_stream, d_branch, *d_affine)
         return d_stream, d_branch, *d_affine.sum(1), None
 
 
@@ -77,11 +81,11 @@ class _Attend(torch.autograd.Function):
         longest = max(query_rows.longest, memory_rows.longest)
         turns = plain.rotations(longest if rotary else 0, width // heads, queries.device)
         shape = width, heads, queries.shape[1], memory.shape[1], longest
-        context.arguments = query_rows.starts, memory_rows.starts, shape, _flat(turns), causal
+        context.arguments = query_rows.starts, memory_rows.starts, shape, turns, causal
         context.rows, context.shared = (query_rows, memory_rows), memory is queries
         context.save_for_backward(queries, memory)
         output = _with_blank_filler(queries, width, query_rows)
-        attention.attend(*map(_flat, (queries, memory, queries, memory, output)), *context.arguments, False)
+        _run(attention.attend, queries, memory, queries, memory, output, *context.arguments, False)
         return output
 
     @staticmethod
@@ -92,7 +96,7 @@ class _Attend(torch.autograd.Function):
             d_queries if context.shared else _with_blank_filler(memory, memory.shape[1], context.rows[1])
         )
         tensors = queries, memory, d_queries, d_memory, d_output.contiguous()
-        attention.attend(*map(_flat, tensors), *context.arguments, True)
+        _run(attention.attend, *tensors, *context.arguments, True)
         return d_queries, None if context.shared else d_memory, *[None] * 6
 
 
@@ -112,7 +116,7 @@ class _CrossEntropy(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, states: Tensor, weight: Tensor, targets: Tensor, smoothing: float) -> Tensor:
         logits, losses = states @ weight.T, torch.empty(len(targets))
-        loss.cross_entropy(_flat(logits), _flat(targets), float(smoothing), _flat(losses))
+        _run(loss.cross_entropy, logits, targets, float(smoothing), losses)
         context.save_for_backward(states, weight, logits)
         return losses.sum()
 

@@ -7,11 +7,10 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from ulimi.nn.embedding import Table
 from ulimi.nn.settings import TrainingSettings
 
-import os
-
-NS = int(os.environ.get("NS", 4))
+ITERATIONS = 4
 
 
 def orthogonalise(matrices: Tensor) -> Tensor:
@@ -21,7 +20,7 @@ def orthogonalise(matrices: Tensor) -> Tensor:
     which saves one of the usual five iterations.
     """
     a, b, c = 3.4445, -4.7750, 2.0315  # Jordan's quintic, as steep at zero as it can be
-    for iteration in range(NS):
+    for iteration in range(ITERATIONS):
         gram = matrices @ matrices.mT
         if iteration == 0:
             bound = gram.float().norm(dim=(1, 2), keepdim=True).clamp_min(1e-30)
@@ -35,7 +34,7 @@ def orthogonalise(matrices: Tensor) -> Tensor:
 class Muon(torch.optim.Optimizer):
     """Nesterov momentum, orthogonalised (Jordan et al. 2024) and scaled to the size of an AdamW step.
 
-    Unlike `torch.optim.Muon`, it takes matrices of one shape together, in the type that the device is fast at.
+    Unlike `torch.optim.Muon`, it takes matrices of one shape together, in the device's fast type.
     """
 
     def __init__(self, matrices: list[nn.Parameter], settings: TrainingSettings, dtype: torch.dtype) -> None:
@@ -69,7 +68,7 @@ class Optimiser:
 
     def __init__(self, model: nn.Module, settings: TrainingSettings, dtype: torch.dtype) -> None:
         self.settings, self.parameters = settings, list(model.parameters())
-        tables = [module.weight for module in model.modules() if isinstance(module, nn.Embedding)]
+        tables = [module.vectors for module in model.modules() if isinstance(module, Table)]
         matrices = [p for p in self.parameters if p.ndim == 2 and not any(p is table for table in tables)]
         groups: list[dict[str, Any]] = [
             {"params": tables, "multiple": settings.embedding_rate},

@@ -9,9 +9,7 @@ from ulimi.nn.settings import Budget, TrainingSettings
 # Once dev stops improving, the rate falls to zero over this share of the steps taken so far.
 WIND_DOWN = 0.25
 # The rate holds until this share of the budget is left, then falls linearly to zero.
-import os
-
-DECAY = float(os.environ.get("DECAY", 0.7))
+DECAY = 0.7
 
 
 @dataclass

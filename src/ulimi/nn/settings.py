@@ -15,7 +15,7 @@ class TransformerSettings(Settings):
     width: PositiveInt = 256
     heads: PositiveInt = 4
     norm: Literal["pre", "post"] = "pre"
-    positions: Literal["rotary", "sinusoidal"] = "rotary"
+    positions: Literal["sinusoidal", "rotary"] = "sinusoidal"
     dropout: Share = 0.1
 
     @model_validator(mode="after")

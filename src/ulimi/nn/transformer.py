@@ -41,7 +41,7 @@ class Context:
 
 
 class Cache:
-    """What a decoder remembers between steps. Each sentence has the same number of hypotheses, side by side."""
+    """What a decoder remembers between steps. Every sentence has as many hypotheses, side by side."""
 
     def __init__(self) -> None:
         self.length = 0
@@ -79,7 +79,8 @@ class SelfAttention(nn.Module):
             query, key = plain.rotate(query, turn), plain.rotate(key, turn)
         latest = torch.cat([key, value], 1)
         cache.past[self] = torch.cat([cache.past[self], latest], 2) if cache.length else latest
-        return functional.scaled_dot_product_attention(query, *cache.past[self].chunk(2, 1)).flatten(1)
+        keys, values = cache.past[self].chunk(2, 1)
+        return functional.scaled_dot_product_attention(query, keys, values).flatten(1)
 
 
 class CrossAttention(nn.Module):
@@ -98,6 +99,12 @@ class CrossAttention(nn.Module):
         memory = self.memory(context.memory)
         return self.outward(ops.cross_attend(queries, memory, context.rows, context.memory_rows, self.heads))
 
+    @torch.no_grad()
+    def pass_through(self, gain: float) -> None:
+        """Start out giving back what is attended to, times `gain`."""
+        values = nn.init.orthogonal_(self.memory.weight[len(self.outward.weight) :])
+        self.outward.weight.copy_(gain * values.T)
+
     def remember(self, memory: Tensor, rows: Packed, cache: Cache) -> None:
         keys_and_values = plain.split_heads(rows.pad(self.memory(memory)), 2 * self.heads)
         cache.sources[self] = keys_and_values.contiguous(), rows.mask[:, None, None]
@@ -107,9 +114,8 @@ class CrossAttention(nn.Module):
         # A sentence's hypotheses are its queries, so its source is never copied for each of them.
         query = plain.split_heads(queries.unflatten(0, (len(memory), -1)), self.heads)
         key, value = memory.chunk(2, 1)
-        return plain.join_heads(functional.scaled_dot_product_attention(query, key, value, mask)).flatten(
-            0, 1
-        )
+        attended = functional.scaled_dot_product_attention(query, key, value, mask)
+        return plain.join_heads(attended).flatten(0, 1)
 
 
 class FeedForward(nn.Module):
@@ -135,9 +141,8 @@ class Stack(nn.Module):
     ) -> None:
         super().__init__()
         self.settings = settings
-        gain = 1 / math.sqrt(
-            2 * layers
-        )  # so that the stream starts with a variance that depth does not change
+        # The stream then starts with a variance that depth does not change.
+        gain = 1 / math.sqrt(2 * layers)
         self.branches = nn.ModuleList()
         for _ in range(layers):
             self.branches.append(SelfAttention(settings, gain, causal))

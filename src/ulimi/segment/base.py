@@ -52,6 +52,14 @@ class Segmenter(ABC):
     def supports_dropout(self) -> bool:
         return self.method == "bpe"
 
+    @cached_property
+    def texts(self) -> list[str]:
+        """What each piece stands for. Controls and bytes stand for no text of their own."""
+        return [
+            name.replace(SPACE, " ") if piece > EOS and piece not in self.byte_ids else ""
+            for piece, name in enumerate(self.pieces)
+        ]
+
     def encode(self, lines: Sequence[str], *, dropout: float = 0.0, seed: int = 0) -> list[list[int]]:
         """Each line's ids. With `dropout`, a random segmentation that depends only on the arguments."""
         if isinstance(lines, str):
@@ -107,12 +115,7 @@ class Segmenter(ABC):
 
     @cached_property
     def _ids_by_text(self) -> dict[str, int]:
-        """The pieces that stand for text: all but controls and bytes."""
-        return {
-            name.replace(SPACE, " "): piece
-            for piece, name in enumerate(self.pieces)
-            if piece > EOS and piece not in self.byte_ids
-        }
+        return {text: piece for piece, text in enumerate(self.texts) if text}
 
     @cached_property
     def _spellings(self) -> list[bytes]:

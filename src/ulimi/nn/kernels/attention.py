@@ -6,6 +6,7 @@ layout. Rotary positions are applied on the way in and undone on the way out.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numba import prange
@@ -137,7 +138,7 @@ def _attend_head(
     vectors, squares = np.zeros((5, room * size), np.float32), np.zeros((2, room * room), np.float32)
     query, key, value, incoming, work = vectors[0], vectors[1], vectors[2], vectors[3], vectors[4]
     weights, d_weights = squares[0], squares[1]
-    one = np.intp(1)  # A literal would make Numba compile `_product` once more.
+    one: Any = np.intp(1)  # A literal would make Numba compile `_product` once more.
     for sentence in range(len(query_starts) - 1):
         query_start, key_start = query_starts[sentence], key_starts[sentence]
         rows, keys = query_starts[sentence + 1] - query_start, key_starts[sentence + 1] - key_start
@@ -186,7 +187,8 @@ def attend(
     blocks = min(sentences, 8)
     # Threads take runs of tasks, so each gets the same sentences under other heads: an even load.
     for task in prange(heads * blocks):
-        head, block = np.intp(task) // blocks, np.intp(task) % blocks
+        signed: Any = np.intp(task)
+        head, block = signed // blocks, signed % blocks
         low, high = block * sentences // blocks, (block + 1) * sentences // blocks + 1
         _attend_head(
             (

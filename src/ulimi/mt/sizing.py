@@ -1,0 +1,89 @@
+"""The settings that suit a corpus and a budget. Nothing here is timed, so the same request gets the same."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from ulimi.nn.settings import Budget
+from ulimi.settings import Overrides
+from ulimi.text import Pairs
+
+LETTERS_PER_UNIT = 3.7
+# A larger shape wins once the budget lets it read this many target units for each of its weights.
+UNITS_PER_WEIGHT = 2.0
+# Past this many weights for each target unit of the corpus, a larger shape only learns it by heart.
+WEIGHTS_PER_UNIT = 6.0
+EPOCHS_WITHOUT_A_BUDGET = 30
+
+
+@dataclass(frozen=True)
+class Shape:
+    width: int
+    heads: int
+    encoder_layers: int
+    decoder_layers: int
+    encoder_hidden: int
+    decoder_hidden: int
+    learning_rate: float
+    batch_tokens: int
+
+    @property
+    def weights(self) -> int:
+        encoder = self.encoder_layers * (4 * self.width + 2 * self.encoder_hidden)
+        return self.width * (encoder + self.decoder_layers * (8 * self.width + 2 * self.decoder_hidden))
+
+
+# Decoders are shallow: that costs little quality, and beam search spends nearly all its time in them.
+SHAPES = (
+    Shape(128, 4, 3, 1, 256, 384, 7e-3, 2000),
+    Shape(192, 4, 3, 1, 512, 512, 5e-3, 2000),
+    Shape(256, 4, 4, 2, 1024, 1024, 4e-3, 4000),
+    Shape(512, 8, 6, 2, 2048, 2048, 2e-3, 8000),
+)
+
+
+def suited(pairs: Pairs, budget: Budget, flops: float, processes: int, given: Overrides) -> dict[str, Any]:
+    """`given`, and the rest to suit it. `flops` is what all the processes together can do in a second."""
+    source_units, units = (sum(map(len, side)) / LETTERS_PER_UNIT for side in (pairs.source, pairs.target))
+    vocabulary = given.get("vocabulary") or _vocabulary(source_units + units)
+
+    def planned(shape: Shape) -> float:
+        """The target units that this shape would read before the budget ends."""
+        # Six operations a weight, forward and back. About two thirds of the vocabulary is ever written.
+        cost = 6 * (shape.weights + shape.width * vocabulary * 2 / 3)
+        limits = [
+            budget.minutes and 60 * budget.minutes * flops / cost,
+            budget.steps and budget.steps * shape.batch_tokens * processes,
+            budget.epochs and budget.epochs * units,
+        ]
+        return min(filter(None, limits), default=EPOCHS_WITHOUT_A_BUDGET * units)
+
+    def affordable(shape: Shape) -> bool:
+        return shape.weights <= min(planned(shape) / UNITS_PER_WEIGHT, WEIGHTS_PER_UNIT * units)
+
+    shape = [SHAPES[0], *filter(affordable, SHAPES)][-1]
+    shape = Shape(**{name: given.get(name, value) for name, value in vars(shape).items()})
+    epochs = planned(shape) / units
+    chosen = {
+        **vars(shape),
+        "heads": math.gcd(shape.heads, max(shape.width // 16, 1)),
+        "vocabulary": vocabulary,
+        "dropout": _growing(epochs, start=3, slope=0.08, most=0.3),
+        "joined": _joined(pairs),
+    }
+    return chosen | dict(given)
+
+
+def _vocabulary(units: float) -> int:
+    return int(round(min(400 + 3.3 * math.sqrt(units), 16_000), -2))
+
+
+def _growing(epochs: float, start: float, slope: float, most: float) -> float:
+    """Regularisation only slows a run down until it has seen each pair a few times."""
+    return round(min(max(slope * math.log(epochs / start), 0.0), most), 2)
+
+
+def _joined(pairs: Pairs) -> float:
+    """A corpus of headings and fragments needs longer examples. One of whole sentences has them."""
+    letters = sum(map(len, pairs.source)) / len(pairs)
+    return 0.4 if letters < 110 else 0.1
