@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ulimi import corpus, text
 from ulimi.mt import material
+from ulimi.nn import machine
 
 # The shape at which the peers are compared.
 REFERENCE_SHAPE = {
@@ -69,7 +70,13 @@ def marian(options, *arguments):
         cleaned = material.prepare(raw, dev, [], corpus.CleanSettings(), seed=1).train
         text.write_lines(files[0], cleaned.source)
         text.write_lines(files[1], cleaned.target)
-    return run(options.peer, Path(__file__).parent / "peers/marian.py", *files, *arguments)
+    script = Path(__file__).parent / "peers/marian.py"
+    return run(options.peer, script, *files, "--precision", precision(), *arguments)
+
+
+def precision():
+    """bf16 where the processor has it. Emulated, it would slow the peer down several times."""
+    return machine.fast_precision(machine.choose_device("cpu"))
 
 
 def report(name, **figures):

@@ -6,7 +6,7 @@ parser = harness.parser(__doc__, peer=True)
 parser.add_argument(
     "--rates", type=float, nargs="+", default=[1e-3, 2e-3, 4e-3], help="Marian's, to choose from"
 )
-parser.add_argument("--trial-steps", type=int, default=250)
+parser.add_argument("--trial-steps", type=int, default=100)
 
 
 def main(options):

@@ -109,7 +109,7 @@ def main():
     parser.add_argument("--seconds", type=float)
     parser.add_argument("--rate", type=float, default=1e-3)
     parser.add_argument("--dropout", type=float, default=0.3)
-    parser.add_argument("--precision", choices=["bf16", "fp32"], default="bf16")
+    parser.add_argument("--precision", choices=["bf16", "fp32"], required=True)
     options = parser.parse_args()
 
     sides, proto = [read(path) for path in options.files], io.BytesIO()
