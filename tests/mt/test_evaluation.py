@@ -64,6 +64,12 @@ def test_score_tests_one_system_against_another(make_pairs, write_pairs, tmp_pat
     assert mt.score(source, reference, against=source).comparison.chrf_p_value > 0.9
 
 
+def test_blank_lines_at_the_end_do_not_count(make_pairs, write_pairs, tmp_path):
+    plain, reference = write_pairs(tmp_path / "plain", make_pairs(5))
+    padded, padded_reference = write_pairs(tmp_path / "padded", [*make_pairs(5), ("", " ")])
+    assert mt.score(padded, reference) == mt.score(plain, padded_reference) == mt.score(plain, reference)
+
+
 def test_files_of_unequal_length_are_refused(model, make_pairs, write_pairs, tmp_path):
     source, _ = write_pairs(tmp_path / "long", make_pairs(5))
     _, reference = write_pairs(tmp_path / "short", make_pairs(4))

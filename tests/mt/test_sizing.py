@@ -43,3 +43,7 @@ def test_a_resumed_run_keeps_its_plan_on_other_threads(tmp_path):
     first, other = choose(1), choose(32)
     plan.keep(first, tmp_path)
     assert choose(32) == first != other
+
+
+def test_targets_that_repeat_themselves_are_penalised_less():
+    assert 1 < sizing.repetition_penalty([[7, 8, 7, 9]]) < sizing.repetition_penalty([[7, 8, 9], []]) <= 1.3

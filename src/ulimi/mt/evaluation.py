@@ -70,7 +70,7 @@ def evaluate(
             source, columns=columns, lang=_hint(source, translator.source_language), encoding=encoding
         )
         _warn_of_language(read, translator.source_language)
-        sources, targets = read.lines, _references(references, read, translator.target_language, encoding)
+        sources, *targets = _aligned(read, *_references(references, translator.target_language, encoding))
     else:
         names = [*columns, *(translator.source_language, translator.target_language)[len(columns) :]]
         given = text.read_pairs(source, source=names[0], target=names[1], encoding=encoding)
@@ -104,15 +104,14 @@ def score(
     encoding: str | None = None,
 ) -> Scores:
     """Score any system's output. With `against`, a paired bootstrap says whether it beats that system's."""
-    ours = text.read_lines(hypotheses, columns=columns, encoding=encoding, allow_empty=True)
-    theirs = None
-    if against is not None:
-        theirs = _aligned(
-            text.read_lines(against, columns=columns, encoding=encoding, allow_empty=True), ours
-        )
-    return metrics.score_lines(
-        ours.lines, _references(references, ours, ours.language, encoding), against=theirs
-    )
+    systems = [
+        text.read_lines(path, columns=columns, encoding=encoding, allow_empty=True)
+        for path in (hypotheses, against)
+        if path is not None
+    ]
+    ours, *others = _aligned(*systems, *_references(references, systems[0].language, encoding))
+    theirs = None if against is None else others.pop(0)
+    return metrics.score_lines(ours, others, against=theirs)
 
 
 def translate(
@@ -159,20 +158,25 @@ def _warn_of_language(read: Lines, expected: str | None) -> None:
 
 
 def _references(
-    paths: StrPath | Sequence[StrPath], like: Lines, language: str | None, encoding: str | None
-) -> list[list[str]]:
+    paths: StrPath | Sequence[StrPath], language: str | None, encoding: str | None
+) -> list[Lines]:
     references = []
     for path in text.path_list(paths):
-        read = text.read_lines(path, lang=_hint(path, language), encoding=encoding)
-        _warn_of_language(read, language)
-        references.append(_aligned(read, like))
+        references.append(text.read_lines(path, lang=_hint(path, language), encoding=encoding))
+        _warn_of_language(references[-1], language)
     return references
 
 
-def _aligned(read: Lines, like: Lines) -> list[str]:
-    if len(read) < len(like) or any(map(str.strip, read.lines[len(like) :])):
-        raise UlimiError(
-            f"{like.path} has {len(like):,} lines but {read.path} has {len(read):,}. "
-            "Give files with one line for each sentence, blank lines included."
-        )
-    return read.lines[: len(like)]
+def _aligned(*files: Lines) -> list[list[str]]:
+    """Each file's lines, up to the last at which any has text."""
+    ends = [
+        max((row + 1 for row, line in enumerate(read.lines) if line.strip()), default=0) for read in files
+    ]
+    longest = files[ends.index(max(ends))]
+    for read in files:
+        if len(read) < max(ends):
+            raise UlimiError(
+                f"{longest.path} has {len(longest):,} lines but {read.path} has {len(read):,}. "
+                "Give files with one line for each sentence, blank lines included."
+            )
+    return [read.lines[: max(ends)] for read in files]

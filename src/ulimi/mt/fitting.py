@@ -11,7 +11,7 @@ import torch
 from scipy.sparse import csr_array
 
 from ulimi.errors import UlimiError
-from ulimi.mt import kinship, leakage
+from ulimi.mt import kinship, leakage, sizing
 from ulimi.mt.codec import Codec
 from ulimi.mt.conversion import write_ctranslate2
 from ulimi.mt.material import Material
@@ -99,7 +99,8 @@ def make_task(
     train: Pairs, dev: Pairs, settings: TranslatorSettings, seed: int, threads: int | None
 ) -> TranslationTask:
     codec, sources, targets = Codec.learn(train.source, train.target, settings, seed, threads)
-    lengths = np.array([[len(row) for row in codec.ids(side)] for side in (sources, targets)])
+    ids = codec.ids(sources), codec.ids(targets)
+    lengths = np.array([[len(row) for row in side] for side in ids])
     rows = np.flatnonzero(lengths.max(0) <= LONGEST_UNITS)
     if not len(rows):
         raise UlimiError(f"Every pair is longer than {LONGEST_UNITS} units. Give one sentence to a line.")
@@ -109,7 +110,7 @@ def make_task(
         longest_source=max(100, int(np.percentile([len(train.source[row]) for row in rows], 98))),
         length_ratio=round(float(lengths[1, rows].sum() / lengths[0, rows].sum()), 3),
         least_share=settings.least_share,
-        repetition_penalty=settings.repetition_penalty,
+        repetition_penalty=settings.repetition_penalty or sizing.repetition_penalty(ids[1]),
         length_penalty=settings.length_penalty,
         detokenise=bool(np.mean([detokenise(line) != line for line in train.source[:2000]]) < 0.05),
     )

@@ -28,7 +28,7 @@ class TranslatorSettings(TransformerSettings, TrainingSettings):
     joined: Share = 0.0  # the share of pairs that each epoch joins two by two
     least_share: Share = 0.9
     length_penalty: NonNegativeFloat = 1.5
-    repetition_penalty: Annotated[float, Field(ge=1)] = 1.25
+    repetition_penalty: Annotated[float, Field(ge=1)] | None = None  # None fits it to the targets
 
     @model_validator(mode="after")
     def _only_bpe_has_merges_to_drop(self) -> Self:

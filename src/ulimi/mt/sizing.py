@@ -1,6 +1,7 @@
 """The settings that suit a corpus and a budget. Nothing here is timed, so the same request gets the same."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +9,7 @@ from ulimi.nn.settings import Budget
 from ulimi.settings import Overrides
 from ulimi.text import Pairs
 
-LETTERS_PER_UNIT = 3.7
+LETTERS_PER_UNIT = 3.4
 # A larger shape wins once the budget lets it read this many target units for each of its weights.
 UNITS_PER_WEIGHT = 2.0
 # Past this many weights for each target unit of the corpus, a larger shape only learns it by heart.
@@ -35,9 +36,9 @@ class Shape:
 
 # Decoders are shallow: that costs little quality, and beam search spends nearly all its time in them.
 SHAPES = (
-    Shape(128, 4, 3, 1, 256, 384, 7e-3, 2000),
-    Shape(192, 4, 3, 1, 512, 512, 5e-3, 2000),
-    Shape(256, 4, 4, 2, 1024, 1024, 4e-3, 4000),
+    Shape(128, 4, 3, 1, 256, 384, 4e-3, 2000),
+    Shape(192, 4, 3, 1, 512, 512, 3e-3, 2000),
+    Shape(256, 4, 4, 2, 1024, 1024, 3e-3, 4000),
     Shape(512, 8, 6, 2, 2048, 2048, 2e-3, 8000),
 )
 
@@ -68,10 +69,16 @@ def suited(pairs: Pairs, budget: Budget, flops: float, processes: int, given: Ov
         **vars(shape),
         "heads": math.gcd(shape.heads, max(shape.width // 16, 1)),
         "vocabulary": vocabulary,
-        "dropout": _growing(epochs, start=3, slope=0.08, most=0.3),
+        "dropout": _growing(epochs, start=4, slope=0.09, most=0.3),
         "joined": _joined(pairs),
     }
     return chosen | dict(given)
+
+
+def repetition_penalty(targets: Sequence[Sequence[int]]) -> float:
+    """Mild where real sentences repeat their units, as English does `the`, and firm where they seldom do."""
+    repeats = 1 - sum(len(set(target)) for target in targets) / max(sum(map(len, targets)), 1)
+    return round(1 + 0.027 / max(repeats, 0.09), 2)
 
 
 def _vocabulary(units: float) -> int:
@@ -86,4 +93,4 @@ def _growing(epochs: float, start: float, slope: float, most: float) -> float:
 def _joined(pairs: Pairs) -> float:
     """A corpus of headings and fragments needs longer examples. One of whole sentences has them."""
     letters = sum(map(len, pairs.source)) / len(pairs)
-    return 0.4 if letters < 110 else 0.1
+    return 0.4 if letters < 115 else 0.1

@@ -151,7 +151,7 @@ class Trainer:
         state, metric = self.state, self.task.metric
         sign = 1 if self.task.higher_is_better else -1
         state.checked_step, state.checked_share = state.step, self.schedule.spent(state)
-        state.stale_checks += 1
+        state.stale_checks += state.step > self.settings.warmup  # Until then, scores are mostly chance.
         for name, model in candidates.items():
             scores, seconds = self.team.ask_leader(lambda model=model: self._evaluate(model))  # type: ignore[misc]
             state.check_seconds = seconds
