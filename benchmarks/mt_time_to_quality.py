@@ -28,9 +28,9 @@ def main(options):
 
     model = options.out / "quick"
     files = harness.pair(options.data, "autshumato-eng-zul/train")
-    trained = harness.ulimi("mt", "train", *files, "--out", model, "--overwrite", "--minutes", 2.5)
+    trained = harness.ulimi("mt", "train", *files, "--out", model, "--minutes", 2.5)
     scores = harness.ulimi("mt", "eval", model, *dev)
-    harness.report("ulimi", chrf=scores["chrf"], steps=trained["steps"], wall_seconds=trained["wall_seconds"])
+    harness.report("ulimi", chrf=scores["chrf"], steps=trained["steps"], seconds=trained["seconds"])
 
 
 if __name__ == "__main__":

@@ -63,7 +63,7 @@ class Network(nn.Module):
         """The loss, summed over the target tokens."""
         table = self.table()
         memory, source = self._encode(batch.sources, table)
-        target = Packed.of([[BOS, *target] for target in batch.targets], self.device)
+        target = Packed.of([[BOS, *target] for target in batch.targets], self.device, self.dtype)
         embedded = self._embed(target.ids, table, self.settings.target_dropout)
         states = self.decoder(embedded, Context(target, memory, source))
         weight, wanted = table.index_select(0, self.outputs), self.output_of[target.next_ids(EOS)]
@@ -78,7 +78,7 @@ class Network(nn.Module):
         return functional.linear(self.decoder(self._embed(tokens, table), cache), table.to(self.dtype))
 
     def _encode(self, sources: Sequence[Sequence[int]], table: Tensor) -> tuple[Tensor, Packed]:
-        rows = Packed.of([[*source, EOS] for source in sources], self.device)
+        rows = Packed.of([[*source, EOS] for source in sources], self.device, self.dtype)
         return self.encoder(self._embed(rows.ids, table, self.settings.source_dropout), Context(rows)), rows
 
     def _embed(self, ids: Tensor, table: Tensor, hide: float = 0.0) -> Tensor:

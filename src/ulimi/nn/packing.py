@@ -11,8 +11,8 @@ from torch import Tensor
 
 from ulimi.jit import Array
 
-# oneDNN builds and keeps a kernel for each matrix shape, so row counts come in few sizes.
-ROW_MULTIPLE = 64
+# bf16 products go through oneDNN, which builds and keeps a kernel for each shape, so they get few row counts.
+ROW_MULTIPLES = {torch.bfloat16: 64, torch.float32: 8}
 
 
 @dataclass(frozen=True)
@@ -24,11 +24,13 @@ class Packed:
     starts: Array  # (sentences + 1,)
 
     @classmethod
-    def of(cls, sentences: Sequence[Sequence[int]], device: torch.device) -> "Packed":
+    def of(
+        cls, sentences: Sequence[Sequence[int]], device: torch.device, dtype: torch.dtype = torch.float32
+    ) -> "Packed":
         lengths = np.array([len(sentence) for sentence in sentences], np.int64)
         starts = np.concatenate([[0], lengths.cumsum()])
         tokens = starts[-1]
-        table = np.zeros((2, tokens + -tokens % ROW_MULTIPLE), np.int64)
+        table = np.zeros((2, tokens + -tokens % ROW_MULTIPLES[dtype]), np.int64)
         table[0, :tokens] = np.fromiter(chain.from_iterable(sentences), np.int64, tokens)
         table[1, :tokens] = np.arange(tokens) - starts[:-1].repeat(lengths)
         ids, positions = torch.from_numpy(table).to(device)
