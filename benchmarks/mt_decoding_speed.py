@@ -14,6 +14,7 @@ import ctranslate2
 import harness
 import sentencepiece
 
+import ulimi
 from ulimi import mt, text
 from ulimi.mt import casing, metrics
 
@@ -32,9 +33,13 @@ def stock(folder, workers, threads, batch):
         str(folder / "ctranslate2"), compute_type="int8", inter_threads=workers, intra_threads=threads
     )
 
+    # Without them a briefly trained model loops, which would cost the peer both time and chrF++.
+    decoding = ulimi.info(folder)["details"]["decoding"]
+    penalties = {name: decoding[name] for name in ("length_penalty", "repetition_penalty")}
+
     def translate(lines):
         sources = pieces.encode([casing.mark(f" {line}") for line in lines], out_type=str)
-        results = engine.translate_batch(sources, beam_size=5, max_batch_size=batch)
+        results = engine.translate_batch(sources, beam_size=5, max_batch_size=batch, **penalties)
         return [casing.unmark(pieces.decode(result.hypotheses[0])).strip() for result in results]
 
     return translate
@@ -67,6 +72,7 @@ def main(options):
     harness.report("sentences a second", ulimi=ours_speed, stock=peer_speed, ratio=ours_speed / peer_speed)
 
     (translations, _), (stock_translations, _) = rounds[0]
+    harness.report("characters", ulimi=len("".join(translations)), stock=len("".join(stock_translations)))
     rivals = {"stock": stock_translations, "3+3 decoded by Ulimi": mt.load(reference).translate(test.source)}
     for name, theirs in rivals.items():
         scores = metrics.score_lines(translations, [test.target], against=theirs)

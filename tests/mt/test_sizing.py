@@ -2,7 +2,9 @@ import pytest
 
 from ulimi.mt import plan, sizing
 from ulimi.mt.settings import TranslatorSettings
+from ulimi.nn import checkpoint
 from ulimi.nn.machine import Team, choose_device, using_threads
+from ulimi.nn.schedule import State
 from ulimi.nn.settings import Budget
 from ulimi.text import Pairs
 
@@ -41,7 +43,7 @@ def test_a_resumed_run_keeps_its_plan_on_other_threads(tmp_path):
             return plan.choose(asked, corpus(50_000), team, tmp_path)
 
     first, other = choose(1), choose(32)
-    plan.keep(first, tmp_path)
+    checkpoint.save(tmp_path / checkpoint.FILE, first, State(), {})
     assert choose(32) == first != other
 
 

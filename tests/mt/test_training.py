@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 import unicodedata
+from unittest.mock import Mock
 
 import pytest
 
@@ -80,6 +81,13 @@ def test_running_again_says_so_or_names_the_difference(files, tiny, tmp_path, ca
         mt.train(files, out=tmp_path / "out", steps=1, settings=tiny | {"dropout": "0.2"})
     with pytest.raises(UlimiError, match="holds the input"):
         mt.train(files, out=tmp_path, steps=1, overwrite=True)
+
+
+def test_a_run_stopped_before_its_first_checkpoint_blocks_no_other(files, tiny, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("ulimi.mt.network.Network.forward", Mock(side_effect=KeyboardInterrupt))
+        mt.train(files, out=tmp_path / "out", steps=5, settings=tiny)
+    assert mt.train(files, out=tmp_path / "out", steps=1, settings=tiny).details["steps"] == 1
 
 
 def test_decomposed_text_gives_the_same_model(make_pairs, tiny, tmp_path):

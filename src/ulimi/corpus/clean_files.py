@@ -12,7 +12,7 @@ from ulimi import store, text
 from ulimi.corpus.cleaning import screen
 from ulimi.corpus.inputs import Corpus, Input, Paths, Reading, gather, read_references
 from ulimi.corpus.repair import repair
-from ulimi.corpus.report import REJECTED_FILE, Cleaned, write_plain
+from ulimi.corpus.report import REJECTED_FILE, Cleaned
 from ulimi.corpus.settings import PRESETS, CleanSettings
 from ulimi.settings import Overrides, preset_values
 from ulimi.text import StrPath
@@ -114,6 +114,6 @@ def _write(folder: Path, corpus: Corpus, result: Cleaned, settings: CleanSetting
             text.write_table(folder / next(names), read.table.columns, rows)
         else:
             for side in sides:
-                write_plain(folder / next(names), side)
+                text.write_lines(folder / next(names), side)
         first_row += len(read)
     result.write_rejected(folder / REJECTED_FILE)

@@ -1,6 +1,7 @@
 """Files as monolingual, parallel or labelled text."""
 
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
@@ -223,7 +224,8 @@ class Corpus:
     def fingerprint(self) -> str:
         """Of the files, which is quickest, or else of the text: a pipe cannot be read twice."""
         if self.paths and all(path.is_file() for path in self.paths):
-            return store.fingerprint(map(checksum, self.paths))
+            with ThreadPoolExecutor() as threads:
+                return store.fingerprint(threads.map(checksum, self.paths))
         return store.fingerprint(*self.sides)
 
     def file_names(self, stem: str) -> list[str]:

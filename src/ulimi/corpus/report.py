@@ -1,18 +1,16 @@
 """What cleaning kept, repaired and dropped."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ulimi.text import Part, StrPath
-from ulimi.text.files import write_bytes
+from ulimi.text import Part, StrPath, write_lines
 from ulimi.text.table import inert
 
 REJECTED_FILE = "rejected.tsv"
@@ -75,19 +73,16 @@ class Dropped:
 
     def write(self, path: StrPath) -> None:
         header = ["file", "line", "reason", *(["text"] if len(self.sides) == 1 else ["source", "target"])]
-        columns = [map(_inert, self.files), map(str, self.lines), self.reasons]
+        columns = [map(cache(_inert), self.files), map(str, self.lines), self.reasons]
         columns += [map(_inert, side) for side in self.sides]
-        write_plain(Path(path), map("\t".join, chain([header], zip(*columns, strict=True))))
-
-
-def write_plain(path: Path, lines: Iterable[str]) -> None:
-    """`write_lines` for lines known to hold no break, at a quarter of the cost."""
-    write_bytes(path, b"\n".join(map(str.encode, chain(lines, [""]))))
+        write_lines(path, map("\t".join, chain([header], zip(*columns, strict=True))))
 
 
 def _inert(cell: str) -> str:
     """A spreadsheet would also read on from an opening quote."""
     cell = cell.replace("\t", " ")
+    if cell[:1].isalnum():
+        return cell
     return '"{}"'.format(cell.replace('"', '""')) if cell.lstrip().startswith('"') else inert(cell)
 
 

@@ -1,7 +1,6 @@
 """The part of `mt train` that needs PyTorch: from prepared text to the files of a model."""
 
 import logging
-import shutil
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -10,6 +9,7 @@ import numpy as np
 import torch
 from scipy.sparse import csr_array
 
+from ulimi.corpus.report import REJECTED_FILE
 from ulimi.errors import UlimiError
 from ulimi.mt import kinship, leakage, sizing
 from ulimi.mt.codec import Codec
@@ -29,7 +29,6 @@ from ulimi.text import Pairs, detokenise
 logger = logging.getLogger(__name__)
 
 LOG_FILE = "log.jsonl"
-REJECTED_FILE = "rejected.tsv"
 # Attention's memory grows with the square of a sentence's length.
 LONGEST_UNITS = 1024
 # Writing the folder and leaving the interpreter, out of `--minutes`.
@@ -41,7 +40,6 @@ class Fitted:
     network: Network
     task: TranslationTask
     state: State
-    log: Path
 
     @property
     def best(self) -> dict[str, Any]:
@@ -55,7 +53,6 @@ class Fitted:
         write_ctranslate2(self.network, self.task.codec, folder / CTRANSLATE2_FOLDER)
         leakage.remember(material.train, folder)
         material.cleaned.write_rejected(folder / REJECTED_FILE)
-        shutil.copyfile(self.log, folder / LOG_FILE)
         state = self.state
         return {
             "decoding": asdict(self.task.decoding),
@@ -74,17 +71,24 @@ class Fitted:
 
     @classmethod
     def fit(
-        cls, task: TranslationTask, budget: Budget, team: Team, scratch: Path, seed: int, started: float
+        cls,
+        task: TranslationTask,
+        budget: Budget,
+        team: Team,
+        folder: Path,
+        scratch: Path,
+        seed: int,
+        started: float,
     ) -> Self:
         torch.manual_seed(seed)
-        settings, log = task.settings, scratch / LOG_FILE
+        settings, log = task.settings, folder / LOG_FILE
         network = Network(settings, task.codec, _blend(task)).to(team.device)
         schedule = Schedule(settings, budget, CLOSING_SECONDS)
         state = Trainer(
             network, task, schedule, team, scratch=scratch, log=log, seed=seed, started=started
         ).run()
         network.table.bake()
-        return cls(network.eval(), task, state, log)
+        return cls(network.eval(), task, state)
 
 
 def _blend(task: TranslationTask) -> csr_array | None:

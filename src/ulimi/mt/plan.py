@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from ulimi import store
 from ulimi.corpus import UNFILTERED, CleanSettings
 from ulimi.errors import unknown_name
 from ulimi.mt import sizing
 from ulimi.mt.settings import PRESETS, TranslatorSettings
+from ulimi.nn import checkpoint
 from ulimi.nn.machine import Team, fast_precision, nominal_flops
 from ulimi.nn.settings import Budget
 from ulimi.settings import Overrides, preset_values
@@ -18,7 +18,6 @@ from ulimi.text import Pairs
 logger = logging.getLogger(__name__)
 
 ARCHITECTURES = ("transformer",)
-PLAN_FILE = "plan.json"
 
 
 @dataclass(frozen=True)
@@ -58,8 +57,8 @@ class Asked:
 
 def choose(asked: Asked, train: Pairs, team: Team, scratch: Path) -> TranslatorSettings:
     """A resumed run keeps its first choice, which another machine or `--threads` could change."""
-    if (scratch / PLAN_FILE).exists():
-        return TranslatorSettings.model_validate_json((scratch / PLAN_FILE).read_bytes())
+    if earlier := checkpoint.settings_in(scratch):
+        return TranslatorSettings.of(earlier)
     precision = asked.model.get("precision", "auto")
     precision = fast_precision(team.device) if precision == "auto" else precision
     flops = team.size * nominal_flops(team.device, precision)
@@ -68,8 +67,3 @@ def choose(asked: Asked, train: Pairs, team: Team, scratch: Path) -> TranslatorS
     settings = TranslatorSettings.of(values)
     logger.info(f"Chosen for this corpus and budget, on {team.device.type}: {' '.join(automatic)}")
     return settings
-
-
-def keep(settings: TranslatorSettings, scratch: Path) -> None:
-    with store.atomic_write(scratch / PLAN_FILE) as file:
-        file.write(settings.model_dump_json().encode())

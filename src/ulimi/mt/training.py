@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from ulimi import store, text
@@ -76,13 +77,13 @@ def train(
         request = {"data": data, "languages": languages, "settings": {**asked.model, **asked.cleaning, **run}}
         jobs: list[store.Job] = []  # Only the leader has one.
 
-        def claim() -> tuple[store.Manifest | None, Any]:
+        def claim() -> tuple[store.Manifest | None, Path, Path]:
             inputs = [*files, *dev, *exclude]
             build = store.build(out, kind=KIND, request=request, inputs=inputs, overwrite=overwrite)
             jobs.append(held.enter_context(build))
-            return jobs[0].finished, jobs[0].scratch
+            return jobs[0].finished, jobs[0].folder, jobs[0].scratch
 
-        finished, scratch = team.ask_leader(claim)
+        finished, folder, scratch = team.ask_leader(claim)
         if finished:
             if team.leads:
                 logger.info(f"{out} is already trained on these pairs with these settings.")
@@ -92,11 +93,10 @@ def train(
         prepared = team.ask_leader(lambda: material.prepare(corpus, checks, excluded, cleaning, seed))
         chosen = team.ask_leader(lambda: plan.choose(asked, prepared.train, team, scratch))
         task = fitting.make_task(prepared.train, prepared.dev, chosen, seed, threads)
-        team.ask_leader(lambda: plan.keep(chosen, scratch))
-        fitted = fitting.Fitted.fit(task, asked.budget, team, scratch, seed, started)
+        fitted = fitting.Fitted.fit(task, asked.budget, team, folder, scratch, seed, started)
 
         def finish() -> store.Manifest:
-            details = fitted.write(jobs[0].folder, prepared)
+            details = fitted.write(folder, prepared)
             details |= {"device": team.device.type, "seconds": round(fitted.state.seconds, 1)}
             used = {"model": task.settings.model_dump(), "cleaning": cleaning.model_dump(), "run": run}
             scores = {"dev_chrf": round(fitted.best["dev"]["chrf"], 2)}

@@ -2,8 +2,11 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import safetensors.torch
 from torch import Tensor
@@ -11,6 +14,9 @@ from torch import Tensor
 from ulimi import store
 from ulimi.errors import UlimiError
 from ulimi.nn.schedule import State
+from ulimi.settings import Settings
+
+FILE = "checkpoint.safetensors"
 
 Weights = dict[str, Tensor]
 
@@ -20,18 +26,32 @@ def save_weights(path: Path, weights: Weights, metadata: dict[str, str] | None =
         file.write(safetensors.torch.save(weights, metadata))
 
 
-def save(path: Path, state: State, groups: dict[str, Weights]) -> None:
+def save(path: Path, settings: Settings, state: State, groups: dict[str, Weights]) -> None:
     tensors = {f"{group}/{name}": tensor for group in groups for name, tensor in groups[group].items()}
-    save_weights(path, tensors, {"state": json.dumps(asdict(state))})
+    save_weights(path, tensors, {"settings": settings.model_dump_json(), "state": json.dumps(asdict(state))})
 
 
 def load(path: Path) -> tuple[State, dict[str, Weights]]:
     groups: dict[str, Weights] = defaultdict(dict)
+    with _opened(path) as file:
+        for key in file.keys():  # noqa: SIM118
+            group, name = key.split("/", 1)
+            groups[group][name] = file.get_tensor(key).clone()  # Windows cannot replace a mapped file.
+        return State(**json.loads(file.metadata()["state"])), groups
+
+
+def settings_in(scratch: Path) -> dict[str, Any] | None:
+    """The settings of the run that left a checkpoint there, if one did."""
+    if not (scratch / FILE).exists():
+        return None
+    with _opened(scratch / FILE) as file:
+        return json.loads(file.metadata()["settings"])
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
     try:
         with safetensors.safe_open(path, "pt") as file:
-            for key in file.keys():  # noqa: SIM118
-                group, name = key.split("/", 1)
-                groups[group][name] = file.get_tensor(key).clone()  # Windows cannot replace a mapped file.
-            return State(**json.loads(file.metadata()["state"])), groups
+            yield file
     except safetensors.SafetensorError as error:
         raise UlimiError(f"The checkpoint {path} is damaged ({error}). Delete it to start again.") from None

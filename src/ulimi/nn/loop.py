@@ -23,7 +23,6 @@ from ulimi.nn.schedule import Schedule, State
 
 logger = logging.getLogger(__name__)
 
-CHECKPOINT = "checkpoint.safetensors"
 CHECKPOINT_SECONDS = 30
 AVERAGE_EVERY = 4  # steps; neighbouring steps add little to an average
 LOG_EVERY = 50
@@ -66,7 +65,7 @@ class Trainer:
         started: float,
     ) -> None:
         self.model, self.task, self.schedule, self.team, self.seed = model, task, schedule, team, seed
-        self.settings, self.checkpoint, self.log = schedule.settings, scratch / CHECKPOINT, log
+        self.settings, self.checkpoint, self.log = schedule.settings, scratch / checkpoint.FILE, log
         self.averaged = copy.deepcopy(model).requires_grad_(False).eval()
         self.optimiser = Optimiser(model, self.settings, DTYPES[self.settings.precision])
         self.state = State()
@@ -199,7 +198,7 @@ class Trainer:
             "optimiser": self.optimiser.tensors(),
             "best": self.best,
         }
-        checkpoint.save(self.checkpoint, self.state, groups)
+        checkpoint.save(self.checkpoint, self.settings, self.state, groups)
         # A large model or a slow disk saves less often, so that saving stays near 1% of the time.
         self.next_save = began + max(CHECKPOINT_SECONDS, 100 * (time.monotonic() - began))
 

@@ -94,7 +94,12 @@ def _chunks(file: BinaryIO | gzip.GzipFile, path: Path, packed: int | None = Non
 
 def read_text(path: Path, encoding: str | None) -> str:
     """The whole file, with LF for its line ends and without U+FEFF."""
-    text = _with_lf_ends(_decode(read_bytes(path), path, encoding), path).replace("\ufeff", "")
+    return read_decoded(path, encoding).replace("\ufeff", "")
+
+
+def read_decoded(path: Path, encoding: str | None) -> str:
+    """The same with any U+FEFF in mid-file, which is far quicker to remove from lines."""
+    text = _with_lf_ends(_decode(read_bytes(path), path, encoding), path)
     if "\0" in text:
         raise UlimiError(
             f"{path}, line {line_at(text, text.index(chr(0)))}: there is a NUL character, so this is UTF-16 "

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from ulimi.errors import UlimiError
 from ulimi.text.columns import TEXT, known_language
-from ulimi.text.files import STANDARD_INPUT, StrPath, format_suffix, read_text, write_bytes
+from ulimi.text.files import STANDARD_INPUT, StrPath, format_suffix, read_decoded, write_bytes
 from ulimi.text.formats import conllu, is_table, read_table
 from ulimi.text.languages import language_code, language_of
 from ulimi.text.table import Table
 from ulimi.text.unicode import composed, without_inner_breaks
+
+_BLOCK_LINES = 256  # Their text stays in the processor's cache.
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,8 @@ def require_text(path: Path, lines: Iterable[str]) -> None:
 
 
 def _plain_lines(path: Path, lang: str | None, encoding: str | None) -> Lines:
-    lines = without_inner_breaks(read_text(path, encoding)).split("\n")
+    lines = without_inner_breaks(read_decoded(path, encoding)).split("\n")
+    lines = [line.replace("\ufeff", "") if "\ufeff" in line else line for line in lines]
     if not lines[-1]:
         lines.pop()
     numbers: Sequence[int] = list(range(1, len(lines) + 1))
@@ -95,5 +99,10 @@ def text_column(table: Table, lang: str | None) -> int:
 
 def write_lines(path: StrPath, lines: Iterable[str]) -> None:
     """Write UTF-8 with LF ends, as gzip if the name ends in `.gz`. Breaks inside a line become spaces."""
-    text = "".join(line.replace("\n", " ") + "\n" for line in lines)
-    write_bytes(Path(path), without_inner_breaks(text).encode())
+    remaining, blocks = iter(lines), []
+    while block := list(islice(remaining, _BLOCK_LINES)):
+        text = "\n".join([*block, ""])
+        if text.count("\n") > len(block):
+            text = "".join(line.replace("\n", " ") + "\n" for line in block)
+        blocks.append(without_inner_breaks(text).encode())
+    write_bytes(Path(path), b"".join(blocks))

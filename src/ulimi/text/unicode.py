@@ -1,6 +1,7 @@
 """Normal form, case and words, without harm to tone marks or apostrophe letters."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from unicodedata import normalize
 
@@ -50,19 +51,19 @@ def without_inner_breaks(text: str) -> str:
 
 def composed(texts: Sequence[str], path: Path, numbers: Sequence[int]) -> list[str]:
     """Lines or cells of a file in NFC, once they are known to be within the limits."""
-    if max(map(len, texts), default=0) > limits.MARKS_IN_A_ROW:
-        for text, number in zip(texts, numbers, strict=True):
-            if len(text) > limits.LINE_CHARACTERS:
-                raise UlimiError(
-                    f"{path}, line {number}: the line is longer than {limits.LINE_CHARACTERS:,} characters. "
-                    "Put each sentence, paragraph or article on a line of its own."
-                )
-            if len(text) > limits.MARKS_IN_A_ROW and not text.isascii() and _TOO_MANY_MARKS.search(text):
-                raise UlimiError(
-                    f"{path}, line {number}: more than {limits.MARKS_IN_A_ROW:,} combining marks follow "
-                    "one letter. Remove the line."
-                )
-    return [normalize("NFC", text) for text in texts]
+    for row in [row for row, length in enumerate(map(len, texts)) if length > limits.MARKS_IN_A_ROW]:
+        text, place = texts[row], f"{path}, line {numbers[row]}"
+        if len(text) > limits.LINE_CHARACTERS:
+            raise UlimiError(
+                f"{place}: the line is longer than {limits.LINE_CHARACTERS:,} characters. "
+                "Put each sentence, paragraph or article on a line of its own."
+            )
+        if not text.isascii() and _TOO_MANY_MARKS.search(text):
+            raise UlimiError(
+                f"{place}: more than {limits.MARKS_IN_A_ROW:,} combining marks follow one letter. "
+                "Remove the line."
+            )
+    return list(map(partial(normalize, "NFC"), texts))
 
 
 def words(text: str) -> list[str]:
