@@ -9,7 +9,11 @@ import harness
 
 AS_THE_PEER = {
     **harness.REFERENCE_SHAPE,
-    "dropout": 0.3, "batch_tokens": 2000, "optimiser": "adamw", "learning_rate": 1e-3, "checks": 1,
+    "dropout": 0.3,
+    "batch_tokens": 2000,
+    "optimiser": "adamw",
+    "learning_rate": 1e-3,
+    "checks": 1,
     **dict.fromkeys(("source_dropout", "target_dropout", "joined", "spelling_weight", "lexicon_weight"), 0),
 }
 
