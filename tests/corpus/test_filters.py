@@ -130,6 +130,14 @@ def test_another_language_is_found_with_no_model_of_it(made_up):
     assert reasons(clean(lines=lines)) == dict.fromkeys(range(0, 500, 25), "wrong_language")
 
 
+def test_pairs_in_a_second_orthography_stay(made_up):
+    source, target = made_up(1000, "plain", "prefixing")
+    respelt = str.maketrans("aeioukmn", "äëïöüqμη")
+    target[::6] = [line.translate(respelt) for line in target[::6]]
+    assert "wrong_language" not in cleaned(source, target).counts
+    assert clean(lines=target).counts["wrong_language"] > 100
+
+
 def test_swapped_sides(made_up):
     source, target = made_up(200, "plain", "tonal")
     source[50], target[50] = target[50], source[50]

@@ -22,6 +22,7 @@ LEAST_WORDS = 4
 MAJORITY = 0.75
 LEAST_LINES = 20
 MARGIN = 1.0  # Bits a letter.
+MOST_STRAYS = 0.05  # Of pairs.
 
 
 class Trigrams:
@@ -101,18 +102,27 @@ def _side_foreignness(text: _Side, opposite_model: Floats | None) -> Floats:
     judged = (letters >= LEAST_LETTERS) & ((lines.lengths >= LEAST_WORDS) | (letters >= 2 * LEAST_LETTERS))
     if judged.sum() < LEAST_LINES:
         return np.zeros(len(lines))
-    rivals = [] if opposite_model is None else [opposite_model[lines.ids]]
-    opposite = lines.sums(rivals[0]) if rivals else np.inf
-    own = text.held_out_bits(judged)
-    cost = lines.sums(own)
-    suspects = judged & ((cost > letters * np.quantile((cost / letters)[judged], 0.9)) | (opposite < cost))
+    opposite = None if opposite_model is None else opposite_model[lines.ids]
+    opposite_cost = np.inf if opposite is None else lines.sums(opposite)
+    cost = lines.sums(text.held_out_bits(judged))
+    swapped = opposite_cost < cost
+    suspects = judged & ((cost > letters * np.quantile((cost / letters)[judged], 0.9)) | swapped)
     for _ in range(ROUNDS):
         own, misfits = text.held_out_bits(judged & ~suspects), text.held_out_bits(suspects)
-        cost = lines.sums(own)
-        suspects = judged & (np.minimum(lines.sums(misfits), opposite) < cost)
-    scores = np.zeros(len(lines))
-    for rival in [*rivals, misfits]:
+        suspects = judged & (np.minimum(lines.sums(misfits), opposite_cost) < lines.sums(own))
+
+    def score(own: Floats, rival: Floats) -> Floats:
         # A few long loan words must not outvote the rest of a line.
         outvoted = lines.sums(rival < own) >= MAJORITY * lines.lengths
-        scores = np.maximum(scores, judged * outvoted * lines.sums(own - rival) / letters)
-    return np.minimum(scores, cost / letters - np.median((cost / letters)[judged]))
+        rate = lines.sums(own) / letters
+        return np.minimum(
+            judged * outvoted * lines.sums(own - rival) / letters, rate - np.median(rate[judged])
+        )
+
+    strays = score(own, misfits)
+    if opposite is None:
+        return strays
+    # So many translations in a third spelling are a dialect or another orthography, and are wanted.
+    if np.mean(((strays > MARGIN) & ~swapped)[judged]) > MOST_STRAYS:
+        return score(text.held_out_bits(judged & ~swapped), opposite)
+    return np.maximum(score(own, opposite), strays)

@@ -13,7 +13,7 @@ Row = dict[str, Any]
 
 SYSTEMS_SIDE_BY_SIDE = 3
 EXAMPLES_IN_A_GROUP = 4
-EXAMPLE_WORDS = range(4, 31)  # Shorter lines are headings that any system gets right.
+EXAMPLE_WORDS = range(4, 31)  # Shorter lines are headings and dates that any system gets right.
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,8 @@ def _examples(systems: list[System]) -> Iterator[Row]:
     telling = [
         line
         for source, line in distinct.items()
-        if len(source.split()) in EXAMPLE_WORDS and source != references[line]
+        if sum(not word[0].isdigit() for word in source.split()) in EXAMPLE_WORDS
+        and source != references[line]
     ]
     lines = telling if len(telling) >= 3 * EXAMPLES_IN_A_GROUP else list(distinct.values())
     lines.sort(key=lambda line: (sign * best.line_scores[line], line))
