@@ -119,6 +119,17 @@ def test_every_kind_of_unit_trains(files, tiny, tmp_path, units):
     assert "4711" in translator.translate("King 4711 farm.")
 
 
+def test_bf16_follows_the_fp32_loss(files, tiny, tmp_path):
+    losses = []
+    for precision in ("bf16", "fp32"):
+        settings = tiny | {"precision": precision, "dropout": 0, "batch_tokens": 100}
+        mt.train(files, out=tmp_path / precision, steps=50, settings=settings)
+        log = map(json.loads, (tmp_path / precision / "log.jsonl").read_bytes().splitlines())
+        losses += [entry["loss"] for entry in log if "loss" in entry]
+    assert losses[0] == pytest.approx(losses[1], rel=0.03)
+    assert losses[0] != losses[1]
+
+
 def test_the_studys_preset_keeps_its_shape(files, tmp_path):
     narrow = {"width": 32, "heads": 2, "encoder_hidden": 32, "decoder_hidden": 32}
     done = mt.train(files, out=tmp_path / "out", steps=2, preset="beegun-2021", settings=narrow)
