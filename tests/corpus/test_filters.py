@@ -138,6 +138,13 @@ def test_pairs_in_a_second_orthography_stay(made_up):
     assert clean(lines=target).counts["wrong_language"] > 100
 
 
+def test_lines_in_a_second_orthography_stay_if_it_shares_words(made_up):
+    (lines,) = made_up(1000, "prefixing")
+    respelt = str.maketrans("aeioukmn", "äëïöüqμη")
+    lines[::6] = [line.translate(respelt) + " " + line.split()[1] for line in lines[::6]]
+    assert "wrong_language" not in clean(lines=lines).counts
+
+
 def test_swapped_sides(made_up):
     source, target = made_up(200, "plain", "tonal")
     source[50], target[50] = target[50], source[50]

@@ -22,7 +22,8 @@ LEAST_WORDS = 4
 MAJORITY = 0.75
 LEAST_LINES = 20
 MARGIN = 1.0  # Bits a letter.
-MOST_STRAYS = 0.05  # Of pairs.
+MOST_STRAYS = 0.05  # Of lines.
+KINDRED = 0.06  # Two spellings of Nahuatl overlap by 0.10, Turkish and Uyghur by 0.04.
 
 
 class Trigrams:
@@ -72,9 +73,16 @@ class _Side:
     lines: Sequences
     trigrams: Trigrams
 
+    def counts(self, rows: Mask) -> NDArray[np.integer]:
+        return np.bincount(self.lines.ids[np.repeat(rows, self.lines.lengths)], minlength=self.lines.size)
+
     def model(self, rows: Mask) -> Floats:
-        ids = self.lines.ids[np.repeat(rows, self.lines.lengths)]
-        return self.trigrams.bits(np.bincount(ids, minlength=self.lines.size))
+        return self.trigrams.bits(self.counts(rows))
+
+    def overlap(self, rows: Mask, others: Mask) -> float:
+        """The share of running words that two sets of lines have in common."""
+        ours, theirs = (counts / max(counts.sum(), 1) for counts in map(self.counts, (rows, others)))
+        return float(np.minimum(ours, theirs).sum())
 
     def held_out_bits(self, rows: Mask) -> Floats:
         """The cost of each running word. Odd lines are scored by the even `rows`, and even by odd."""
@@ -120,9 +128,11 @@ def _side_foreignness(text: _Side, opposite_model: Floats | None) -> Floats:
         )
 
     strays = score(own, misfits)
+    group = judged & (strays > MARGIN) & ~swapped
+    # A large group is a dialect or another orthography if it translates the other side, or shares many words.
+    large = group.sum() > MOST_STRAYS * judged.sum()
     if opposite is None:
-        return strays
-    # So many translations in a third spelling are a dialect or another orthography, and are wanted.
-    if np.mean(((strays > MARGIN) & ~swapped)[judged]) > MOST_STRAYS:
+        return np.zeros(len(lines)) if large and text.overlap(group, judged & ~suspects) > KINDRED else strays
+    if large:
         return score(text.held_out_bits(judged & ~swapped), opposite)
     return np.maximum(score(own, opposite), strays)
