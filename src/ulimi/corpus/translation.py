@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ulimi.corpus.filters import LengthRatio
 from ulimi.lexicon import Sequences, Table
+from ulimi.lexicon.alignment import MOST_CELLS
 from ulimi.lexicon.sequences import Ints
 
 Floats = NDArray[np.float64]
@@ -17,7 +18,6 @@ Floats = NDArray[np.float64]
 LEAST_PAIRS = 300
 FOLD_BUDGET = 50_000  # Pairs over all folds: a small corpus can spare fewer, and affords more folds.
 MOST_UNITS = 150  # Of a line, since the cost is quadratic.
-MOST_CELLS = 40_000_000
 
 
 def features(

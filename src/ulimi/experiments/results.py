@@ -14,7 +14,6 @@ from ulimi.stats import Estimate
 from ulimi.store.files import checksum
 
 RESULT_FILE = "result.json"
-LOG_FILE = "log.jsonl"
 
 
 @dataclass(frozen=True)
@@ -80,7 +79,7 @@ def labelled(name: str, point: dict[str, Any]) -> str:
 
 
 def training_log(model: Path) -> list[dict[str, Any]]:
-    log = model / LOG_FILE
+    log = model / store.LOG_FILE
     return [json.loads(line) for line in log.read_bytes().splitlines()] if log.exists() else []
 
 

@@ -12,6 +12,7 @@ Floats = NDArray[np.float32]
 
 NULL = 0.2  # The weight of "translates nothing", against all the source words together.
 TRUST = 0.8  # The share of a translation's words that its source is expected to explain.
+MOST_CELLS = 40_000_000  # Source words times target words, summed over the pairs: what learning can afford.
 TINY = np.float32(1e-20)
 
 

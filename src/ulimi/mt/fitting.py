@@ -7,7 +7,6 @@ from typing import Any, Self
 
 import numpy as np
 import torch
-from scipy.sparse import csr_array
 
 from ulimi.corpus.report import REJECTED_FILE
 from ulimi.errors import UlimiError
@@ -24,11 +23,11 @@ from ulimi.nn.loop import Trainer
 from ulimi.nn.machine import Team
 from ulimi.nn.schedule import Schedule, State
 from ulimi.nn.settings import Budget
+from ulimi.store import LOG_FILE
 from ulimi.text import Pairs, detokenise
 
 logger = logging.getLogger(__name__)
 
-LOG_FILE = "log.jsonl"
 # Attention's memory grows with the square of a sentence's length.
 LONGEST_UNITS = 1024
 # Writing the folder and leaving the interpreter, out of `--minutes`.
@@ -82,21 +81,13 @@ class Fitted:
     ) -> Self:
         torch.manual_seed(seed)
         settings, log = task.settings, folder / LOG_FILE
-        network = Network(settings, task.codec, _blend(task)).to(team.device)
+        network = Network(settings, task.codec, task.blend).to(team.device)
         schedule = Schedule(settings, budget, CLOSING_SECONDS)
         state = Trainer(
             network, task, schedule, team, scratch=scratch, log=log, seed=seed, started=started
         ).run()
         network.table.bake()
         return cls(network.eval(), task, state)
-
-
-def _blend(task: TranslationTask) -> csr_array | None:
-    weights = task.settings.spelling_weight, task.settings.lexicon_weight
-    if not any(weights):
-        return None
-    sources, targets = task.codec.ids(task.sources), task.codec.ids(task.targets)
-    return kinship.blend(task.codec.segmenter.texts, sources, targets, *weights)
 
 
 def make_task(
@@ -118,6 +109,8 @@ def make_task(
         length_penalty=settings.length_penalty,
         detokenise=bool(np.mean([detokenise(line) != line for line in train.source[:2000]]) < 0.05),
     )
-    return TranslationTask(
-        codec, [sources[row] for row in rows], [targets[row] for row in rows], dev, decoding, settings
-    )
+    source_ids, target_ids = ([side[row] for row in rows] for side in ids)
+    weights = settings.spelling_weight, settings.lexicon_weight
+    blend = kinship.blend(codec.segmenter.texts, source_ids, target_ids, *weights) if any(weights) else None
+    sources, targets = ([side[row] for row in rows] for side in (sources, targets))
+    return TranslationTask(codec, blend, sources, targets, dev, decoding, settings)

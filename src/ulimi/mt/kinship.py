@@ -13,13 +13,13 @@ from scipy import sparse
 from scipy.sparse import csr_array
 
 from ulimi.lexicon import Sequences, Table
+from ulimi.lexicon.alignment import MOST_CELLS
 
 Rows = Sequence[Sequence[int]]
 
 GRAM_LENGTHS = (2, 3, 4)
 FEWEST_SHARERS = 3  # An n-gram in fewer units is nearly a unit's own vector again.
 WEAKEST_LINK = 0.04
-MOST_CELLS = 40_000_000  # Source units times target units, over the pairs that are aligned.
 
 
 def blend(texts: Sequence[str], sources: Rows, targets: Rows, spelling: float, lexicon: float) -> csr_array:

@@ -17,9 +17,7 @@ class TranslatorSettings(TransformerSettings, TrainingSettings):
     decoder_hidden: PositiveInt = 1024
     units: Literal["bpe", "unigram", "char", "word"] = "bpe"
     vocabulary: PositiveInt = 2000
-    spelling_weight: NonNegativeFloat = (
-        1.0  # of a unit's letter n-grams in its embedding; its own vector has 1
-    )
+    spelling_weight: NonNegativeFloat = 1.0  # of a unit's letter n-grams, against 1 for its own vector
     lexicon_weight: NonNegativeFloat = 3.0  # and of its translations' vectors
     label_smoothing: Share = 0.1
     source_dropout: Share = 0.0  # the share of units hidden from the encoder

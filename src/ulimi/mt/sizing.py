@@ -69,7 +69,7 @@ def suited(pairs: Pairs, budget: Budget, flops: float, processes: int, given: Ov
         **vars(shape),
         "heads": math.gcd(shape.heads, max(shape.width // 16, 1)),
         "vocabulary": vocabulary,
-        "dropout": _growing(epochs, start=4, slope=0.09, most=0.3),
+        "dropout": _dropout(epochs),
         "joined": _joined(pairs),
     }
     return chosen | dict(given)
@@ -85,9 +85,9 @@ def _vocabulary(units: float) -> int:
     return int(round(min(400 + 3.3 * math.sqrt(units), 16_000), -2))
 
 
-def _growing(epochs: float, start: float, slope: float, most: float) -> float:
+def _dropout(epochs: float) -> float:
     """Regularisation only slows a run down until it has seen each pair a few times."""
-    return round(min(max(slope * math.log(epochs / start), 0.0), most), 2)
+    return round(min(max(0.09 * math.log(epochs / 4), 0.0), 0.3), 2)
 
 
 def _joined(pairs: Pairs) -> float:

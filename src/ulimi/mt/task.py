@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from ulimi.mt import metrics
 from ulimi.mt.codec import Codec
@@ -20,6 +21,7 @@ from ulimi.text import Pairs
 @dataclass
 class TranslationTask:
     codec: Codec
+    blend: csr_array | None  # what the embeddings share
     sources: Sequence[str]  # in the codec's form
     targets: Sequence[str]
     dev: Pairs

@@ -2,11 +2,12 @@
 
 from ulimi.store.files import atomic_write, fingerprint
 from ulimi.store.job import Job, build
-from ulimi.store.manifest import CARD_FILE, FORMAT, MANIFEST_FILE, Manifest, read_manifest
+from ulimi.store.manifest import CARD_FILE, FORMAT, LOG_FILE, MANIFEST_FILE, Manifest, read_manifest
 
 __all__ = [
     "CARD_FILE",
     "FORMAT",
+    "LOG_FILE",
     "MANIFEST_FILE",
     "Job",
     "Manifest",

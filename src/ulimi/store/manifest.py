@@ -12,6 +12,7 @@ from ulimi.store.files import atomic_write, checksum, fingerprint
 
 FORMAT = 1
 MANIFEST_FILE = "model.json"
+LOG_FILE = "log.jsonl"
 CARD_FILE = "README.md"
 WORK_FOLDER = ".ulimi"
 
