@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from ulimi.errors import UlimiError
-from ulimi.lexicon.alignment import Table
+from ulimi.lexicon.alignment import MOST_CELLS, Table
 from ulimi.lexicon.vocabulary import Words
 from ulimi.text import Pairs, lower
 
@@ -22,6 +22,8 @@ class Lexicon:
         source = Words.of(pairs.source).respelt(partial(lower, lang=pairs.source_language))
         target = Words.of(pairs.target).respelt(partial(lower, lang=pairs.target_language))
         rows = np.flatnonzero(np.maximum(source.lines.lengths, target.lines.lengths) <= max_words)
+        cells = source.lines.lengths[rows] @ target.lines.lengths[rows]
+        rows = rows[:: 1 + cells // MOST_CELLS]
         self._table = Table.learn(source.lines.take(rows), target.lines.take(rows), iterations)
         self._numbers = {word: number for number, word in enumerate(source.vocabulary)}
         self._target_words = target.vocabulary
