@@ -23,6 +23,7 @@ class Labelled:
     texts: list[str]
     labels: list[str]
     parts: list[Part] = field(default_factory=list)
+    translations: list[str] = field(default_factory=list)  # Empty unless their column was named.
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -37,15 +38,20 @@ def read_labelled(
     *,
     columns: Sequence[str] = (),
     label: str | None = None,
+    usual: Sequence[str] = (),
+    translation: str | None = None,
     encoding: str | None = None,
 ) -> Labelled:
-    """Read tables. The text is `columns` joined by a space; by default, the headline and the body."""
+    """Read tables. The text is `columns` joined by a space; by default, the headline and the body.
+
+    A table that has all of the `usual` columns gives those by default.
+    """
     result = Labelled([], [])
     for path in path_list(paths):
         table = read_table(path, encoding=encoding)
         require_text(path, map("".join, table.rows))
         label_index = label_column(table, label)
-        texts = table.lines(*text_columns_of(table, columns, label_index))
+        texts = table.lines(*text_columns_of(table, columns, label_index, usual))
         labels = [normalise(row[label_index]) for row in table.rows]
         kept = [row for row, name in enumerate(labels) if name]
         if not kept:
@@ -61,6 +67,9 @@ def read_labelled(
         result.parts.append(Part((path,), rows, [table.numbers[row] for row in kept]))
         result.texts.extend(texts[row] for row in kept)
         result.labels.extend(labels[row] for row in kept)
+        if translation:
+            translations = table.lines(table.index(translation))
+            result.translations.extend(translations[row] for row in kept)
     return result
 
 
@@ -74,17 +83,21 @@ def label_column(table: Table, label: str | None) -> int:
     return index
 
 
-def text_columns_of(table: Table, columns: Sequence[str], label_index: int) -> list[int]:
+def text_columns_of(
+    table: Table, columns: Sequence[str], label_index: int | None, usual: Sequence[str] = ()
+) -> list[int]:
+    if not columns and all(table.find(name) is not None for name in usual):
+        columns = usual
     if columns:
         indices = [table.index(name) for name in columns]
-        if label_index in indices:
+        if label_index is not None and label_index in indices:
             raise UlimiError(
                 f"{table.path}: the column {table.names([label_index])} is both the text and the label. "
                 "Give --text and --label different columns."
             )
         return indices
-    usual = [table.first_of(_HEADINGS), table.first_of(name for name in TEXT if name not in _HEADINGS)]
-    if indices := [index for index in usual if index is not None and index != label_index]:
+    named = [table.first_of(_HEADINGS), table.first_of(name for name in TEXT if name not in _HEADINGS)]
+    if indices := [index for index in named if index is not None and index != label_index]:
         return indices
     others = [index for index in table.content_columns() if index != label_index]
     if len(others) != 1:

@@ -1,0 +1,115 @@
+"""A classifier's settings, and the published configuration."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+
+from ulimi.errors import UlimiError, unknown_name
+from ulimi.nn.settings import Budget, Share, TrainingSettings
+from ulimi.settings import Overrides, Settings, preset_values
+
+
+class LinearSettings(Settings):
+    marks: bool = False  # true tells apart words that differ only in tone marks or other diacritics
+    lead: NonNegativeFloat = 6.0  # how many more times a text's first word counts
+    shortest_gram: PositiveInt = 3
+    longest_gram: PositiveInt = 5
+    min_texts: PositiveInt | None = None  # that hold a feature; None is 2, or 1 for few texts
+    word_share: Annotated[float, Field(ge=0, le=1)] | None = None  # against n-grams; None chooses on dev
+    focus: NonNegativeFloat = 0.5  # how far features that lean to one label are raised
+    cost: PositiveFloat = 1.0  # the support vector machine's C
+    bayes: NonNegativeFloat = 0.5  # the weight of naive Bayes beside it
+    rounds: NonNegativeInt = 4  # of learning from unlabelled text
+    folds: Annotated[int, Field(ge=2)] = 5
+
+    @model_validator(mode="after")
+    def _grams_are_in_order(self) -> Self:
+        if self.shortest_gram > self.longest_gram:
+            raise ValueError("shortest_gram must not be more than longest_gram")
+        return self
+
+
+class NetworkSettings(TrainingSettings):
+    marks: bool = False
+    stop_words: NonNegativeInt = 40  # each language's commonest, which are removed
+    max_words: PositiveInt = 250  # of those that remain
+    crop: PositiveInt = 60  # training reads a random stretch of this many of them
+    dimensions: PositiveInt = 100
+    window: PositiveInt = 10  # of skip-gram; a wide one finds topics rather than grammar
+    vector_epochs: NonNegativeInt | None = None  # of skip-gram; 0 starts from random vectors
+    pull: Annotated[float, Field(ge=0, le=0.5)] = 0.5  # of the way from a word to its translations
+    hidden: PositiveInt = 64  # in each direction
+    dense: PositiveInt = 128
+    pooling: Literal["mean", "max", "last"] = "mean"
+    dropout: Share = 0.3
+    word_dropout: Share = 0.2
+    delta: NonNegativeFloat = 1e-4  # on the squared distances between the classes' weight vectors
+    optimiser: Literal["muon", "adamw"] = "adamw"
+    learning_rate: PositiveFloat = 3e-3
+    embedding_rate: PositiveFloat = 1.0
+    weight_decay: NonNegativeFloat = 0.01
+    warmup: PositiveInt = 20
+    batch_texts: PositiveInt = 32
+    average: Share = 0.3
+    checks: PositiveInt = 1
+    patience: PositiveInt = 6
+    precision: Literal["fp32"] = "fp32"
+
+
+ARCHITECTURES: dict[str, type[LinearSettings] | type[NetworkSettings]] = {
+    "linear": LinearSettings,
+    "bilstm": NetworkSettings,
+    "siamese": NetworkSettings,
+}
+
+PRESETS: dict[str, Overrides] = {
+    "abdullah-2022": {
+        "arch": "siamese",
+        "dimensions": 300,
+        "window": 5,
+        "max_words": 250,
+        "crop": 250,
+        "hidden": 128,
+        "dense": 128,
+        "pooling": "last",
+        "dropout": 0,
+        "word_dropout": 0,
+        "learning_rate": 1e-4,
+        "beta2": 0.999,
+        "epsilon": 1e-7,
+        "weight_decay": 0,
+        "clip": 0,
+        "schedule": "constant",
+        "warmup": 1,
+        "average": 0,
+        "epochs": 100,
+        "patience": 100,
+    },
+}
+
+
+@dataclass(frozen=True)
+class Asked:
+    """What a user asked for, checked."""
+
+    arch: str
+    settings: LinearSettings | NetworkSettings
+    budget: Budget
+
+    @classmethod
+    def of(cls, arch: str | None, preset: str | None, settings: Overrides | None, budget: Budget) -> Self:
+        published: dict[str, Any] = dict(preset_values(preset, PRESETS))
+        usual, epochs = published.pop("arch", "linear"), published.pop("epochs", None)
+        arch = arch or usual
+        if arch not in ARCHITECTURES:
+            raise unknown_name("architecture", arch, ARCHITECTURES)
+        if arch == "linear" and (preset or budget.steps or budget.epochs):
+            raise UlimiError(
+                "--preset, --steps and --epochs are for the neural classifiers. "
+                "Leave them out, or add --arch bilstm or --arch siamese."
+            )
+        if "batch_tokens" in (settings or {}):
+            raise UlimiError("A classifier's batches are counted in texts. Give --set batch_texts=N.")
+        checked = ARCHITECTURES[arch].of(published, settings)
+        return cls(arch, checked, budget if budget.limited else Budget(epochs=epochs))
