@@ -57,6 +57,7 @@ def test_untidy_labels_and_empty_texts(news, tmp_path, caplog):
         ([("a", "x"), ("b", "X")], {}, "only the label 'x'"),
         ([(f"text {at}", str(at)) for at in range(50)], {}, "wrong column"),
         ([("a", "x"), ("b", "y")], {}, "none can be held out"),
+        ([("a", 0), ("b", None)], {}, "Row 2 is not a text and a label"),
         (None, {"keep": ["sport"]}, "Did you mean 'sports'"),
         (None, {"settings": {"bays": 1}}, "Did you mean 'bayes'"),
         (None, {"arch": "siamese"}, "two languages"),

@@ -14,8 +14,8 @@ from ulimi.classify.examples import Example
 from ulimi.classify.labels import listed
 from ulimi.classify.material import Material
 from ulimi.classify.metrics import Scores
-from ulimi.corpus import line_hashes
 from ulimi.settings import Settings
+from ulimi.text.keys import line_hashes
 
 _KINDS = {
     "linear": "A linear model of words and letter n-grams",

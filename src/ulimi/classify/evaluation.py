@@ -17,6 +17,7 @@ from ulimi.classify.metrics import NAMES, Scores
 from ulimi.errors import UlimiError
 from ulimi.stats import Estimate
 from ulimi.text import StrPath
+from ulimi.text.keys import line_hashes
 
 logger = logging.getLogger(__name__)
 
@@ -94,8 +95,6 @@ def evaluate(
     threads: int | None = None,
 ) -> Evaluation:
     """Score a classifier on labelled tables, or on `rows` of (text, label)."""
-    from ulimi.corpus import line_hashes
-
     classifier = load(model, device=device, threads=threads)
     details = store.read_manifest(model, KIND, verify=()).details
     if rows is None:

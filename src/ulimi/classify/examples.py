@@ -12,6 +12,7 @@ from ulimi import text
 from ulimi.errors import UlimiError
 from ulimi.text import Table
 from ulimi.text.columns import LABEL
+from ulimi.text.keys import line_hashes
 from ulimi.text.labelled import text_columns_of
 
 logger = logging.getLogger(__name__)
@@ -53,8 +54,13 @@ def read_examples(
 
 def examples_of(rows: Iterable[tuple[str, str]]) -> list[Example]:
     """Rows in memory, as if they had been read from a table."""
-    both = text.Pairs.of(rows)
-    examples = list(map(Example, map(text.normalise, both.source), map(text.normalise, both.target)))
+    examples = []
+    for number, row in enumerate(rows, 1):
+        match tuple(row) if not isinstance(row, str | dict) else None:
+            case (str(line), str(label) | int(label)):
+                examples.append(Example(text.normalise(line), text.normalise(str(label))))
+            case _:
+                raise UlimiError(f"Row {number} is not a text and a label. Give each as (text, label).")
     kept = [example for example in examples if example.text and example.label]
     if len(kept) < len(examples):
         logger.warning(f"Skipped {len(examples) - len(kept):,} rows with no text or no label.")
@@ -82,7 +88,7 @@ def folds(examples: Sequence[Example], count: int, seed: int) -> NDArray[np.intp
 
     A label's only text is in fold -1, which is always trained on.
     """
-    from ulimi.corpus.keys import first_rows, line_hashes
+    from ulimi.corpus.keys import first_rows
 
     firsts = first_rows(line_hashes(example.text for example in examples))
     labels = np.unique([example.label for example in examples], return_inverse=True)[1]

@@ -14,13 +14,14 @@ from scipy import sparse
 from scipy.sparse import csr_array
 
 from ulimi.embed.vectors import bare, grams_of
+from ulimi.errors import UlimiError
 from ulimi.lexicon import Sequences, Words
 from ulimi.lexicon.sequences import number
 from ulimi.text import lower
 
 Floats = NDArray[np.float32]
 
-LEAD_WORDS = 25  # A word's extra weight falls by a factor of e over this many: a headline and a sentence.
+LEAD_WORDS = 15  # A word's extra weight falls by a factor of e over this many: about a headline.
 
 
 class Tally(NamedTuple):
@@ -102,10 +103,32 @@ class Block:
         return _matrix(rows, values)
 
 
-def weigh(blocks: Sequence[Block], tallies: Tallies) -> csr_array:
-    """The blocks' columns side by side."""
-    parts = [block.weigh(tally) for block, tally in zip(blocks, tallies.blocks, strict=True)]
-    return sparse.hstack(parts, format="csr")
+@dataclass(frozen=True)
+class Features:
+    """From texts to a matrix with the columns of words, pairs and n-grams side by side."""
+
+    counting: Counting
+    blocks: Sequence[Block]
+
+    @classmethod
+    def learn(cls, texts: Sequence[str], counting: Counting, min_texts: int) -> tuple[Self, csr_array]:
+        """The features that at least `min_texts` of the texts hold, and those texts' matrix."""
+        tallies = counting.tally(texts)
+        learned = cls(counting, [Block.learn(tally, min_texts) for tally in tallies.blocks])
+        if not sum(learned.widths):
+            raise UlimiError(f"There is no word to learn from (min_texts={min_texts}). Check --text.")
+        return learned, learned._joined(tallies)
+
+    @property
+    def widths(self) -> list[int]:
+        return [len(block.rarity) for block in self.blocks]
+
+    def weigh(self, texts: Sequence[str]) -> csr_array:
+        return self._joined(self.counting.tally(texts))
+
+    def _joined(self, tallies: Tallies) -> csr_array:
+        parts = [block.weigh(tally) for block, tally in zip(self.blocks, tallies.blocks, strict=True)]
+        return sparse.hstack(parts, format="csr")
 
 
 def _counts(rows: Sequences, weights: Floats) -> csr_array:

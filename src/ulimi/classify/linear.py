@@ -10,26 +10,25 @@ import numpy as np
 import safetensors.numpy
 
 from ulimi.classify.classifier import VOCABULARY_FILE, WEIGHTS_FILE
-from ulimi.classify.features import Block, Counting, Floats, weigh
+from ulimi.classify.features import Block, Counting, Features, Floats
 
 
 @dataclass(frozen=True)
 class LinearScorer:
-    counting: Counting
-    blocks: Sequence[Block]
+    features: Features
     weights: Floats  # (features, labels)
     bias: Floats
 
     def logits(self, texts: Sequence[str]) -> Floats:
-        return weigh(self.blocks, self.counting.tally(texts)) @ self.weights + self.bias
+        return self.features.weigh(texts) @ self.weights + self.bias
 
     def contributions(self, text: str, label: int) -> dict[str, float]:
         """What each word and pair adds to the label's logit, over the mean label's.
 
         An n-gram's part is shared among the words that hold it, so that the parts still add up.
         """
-        tallies, parts, start = self.counting.tally([text]), [], 0
-        for block, tally in zip(self.blocks, tallies.blocks, strict=True):
+        tallies, parts, start = self.features.counting.tally([text]), [], 0
+        for block, tally in zip(self.features.blocks, tallies.blocks, strict=True):
             columns, values = block.find(tally.names), block.weigh(tally).toarray()[0]
             known, part = columns >= 0, np.zeros(len(columns))
             weights = self.weights[start + columns[known]]
@@ -43,9 +42,10 @@ class LinearScorer:
         return dict(zip(names, [*words.tolist(), *pairs.tolist()], strict=True))
 
     def save(self, folder: Path) -> None:
-        listed = {"counting": asdict(self.counting), "names": [list(block.columns) for block in self.blocks]}
+        counting, blocks = self.features.counting, self.features.blocks
+        listed = {"counting": asdict(counting), "names": [list(block.columns) for block in blocks]}
         (folder / VOCABULARY_FILE).write_bytes(json.dumps(listed, ensure_ascii=False).encode())
-        tensors = {f"rarity.{number}": block.rarity for number, block in enumerate(self.blocks)}
+        tensors = {f"rarity.{number}": block.rarity for number, block in enumerate(blocks)}
         tensors |= {"weights": np.ascontiguousarray(self.weights), "bias": self.bias}
         (folder / WEIGHTS_FILE).write_bytes(safetensors.numpy.save(tensors))
 
@@ -56,4 +56,4 @@ class LinearScorer:
         blocks = [
             Block.of(names, tensors[f"rarity.{number}"]) for number, names in enumerate(listed["names"])
         ]
-        return cls(Counting(**listed["counting"]), blocks, tensors["weights"], tensors["bias"])
+        return cls(Features(Counting(**listed["counting"]), blocks), tensors["weights"], tensors["bias"])

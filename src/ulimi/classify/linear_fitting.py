@@ -2,22 +2,20 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from ulimi.classify import features
 from ulimi.classify.calibration import calibrate
 from ulimi.classify.card import Fitted
 from ulimi.classify.examples import Example, dev_folds
-from ulimi.classify.features import Block, Counting, Floats
+from ulimi.classify.features import Counting, Features, Floats
 from ulimi.classify.learner import Learner, Rows
 from ulimi.classify.linear import LinearScorer
 from ulimi.classify.material import Material
 from ulimi.classify.metrics import Scores
 from ulimi.classify.settings import LinearSettings
-from ulimi.errors import UlimiError
 
 logger = logging.getLogger(__name__)
 
@@ -26,9 +24,10 @@ FEW_TEXTS = 500
 ENOUGH_DEV = 5000  # Cross-validation stops once it has scored this many texts.
 FEWEST_UNLABELLED = 5  # For each label.
 MOST_UNLABELLED_WORDS = 1_500_000
-LEAST_AGREEMENT = 0.5  # Texts on the labels' subjects reach 0.65 and more, and others stay under 0.4.
+LEAST_AGREEMENT = 0.5  # Texts on the labels' subjects reach 0.6 and more, and others stay under 0.4.
 PASSAGE_SENTENCES = 10
 MOST_PASSAGES = 1000
+_COUNTING = {field.name for field in fields(Counting)}
 
 
 @dataclass(frozen=True)
@@ -46,57 +45,45 @@ def fit(
     material: Material, settings: LinearSettings, seed: int, second_language: Sequence[str] = ()
 ) -> Fitted:
     """`second_language` is sentences in that language, on any subject."""
-    enough = settings.rounds and len(material.unlabelled) >= FEWEST_UNLABELLED * len(material.labels)
-    train, unlabelled = material.train, _affordable(material.unlabelled) if enough else []
+    train, rounds = material.train, settings.rounds
+    unlabelled = _usable(material.unlabelled, len(material.labels)) if rounds else []
     translated = [row for row, example in enumerate(train) if example.translation]
     owners = np.array([*range(len(train)), *translated])  # The example behind each labelled row.
     texts = [example.text for example in train] + [train[row].translation for row in translated] + unlabelled
     min_texts = settings.min_texts or (2 if len(texts) > FEW_TEXTS else 1)
-    counting = Counting(
-        material.language, **settings.model_dump(include={one.name for one in fields(Counting)})
-    )
-    tallies = counting.tally(texts)
-    blocks = [Block.learn(tally, min_texts) for tally in tallies.blocks]
-    matrix, widths = features.weigh(blocks, tallies), [len(block.rarity) for block in blocks]
-    if not sum(widths):
-        raise UlimiError(f"No word occurs in {min_texts} or more texts. Check --text and min_texts.")
-    neutral = None
-    if second_language and not unlabelled:
-        neutral = features.weigh(blocks, counting.tally(_passages(second_language)))
-    learner = Learner(matrix, np.array(material.numbers(train))[owners], widths, seed, neutral)
+    counting = Counting(material.language, **settings.model_dump(include=_COUNTING))
+    features, matrix = Features.learn(texts, counting, min_texts)
+    neutral = features.weigh(_passages(second_language)) if second_language and not unlabelled else None
+    learner = Learner(matrix, np.array(material.numbers(train))[owners], features.widths, seed, neutral)
 
     everything = np.arange(len(owners))
     if material.dev:
-        held = features.weigh(blocks, counting.tally([example.text for example in material.dev]))
-        dev = Dev([(everything, held)], material.dev)
+        dev = Dev([(everything, features.weigh([example.text for example in material.dev]))], material.dev)
     else:
         dev = _cross_validation(train, owners, matrix, settings.folds, seed)
     truth = np.array(material.numbers(dev.examples))
-    rounds = settings.rounds if unlabelled else 0
-    settings, logits = _choose(
-        learner, dev, truth, settings.model_copy(update={"min_texts": min_texts, "rounds": 0})
-    )
-    model = learner.learn(everything, settings)
-    if rounds:
-        alone, settings = model, settings.model_copy(update={"rounds": rounds})
-        model = learner.learn(everything, settings)
+    supervised = settings.model_copy(update={"min_texts": min_texts, "rounds": 0})
+    chosen, logits = _choose(learner, dev, truth, supervised)
+    model = learner.learn(everything, chosen)
+    if unlabelled:
+        chosen = chosen.model_copy(update={"rounds": rounds})
+        alone, model = model, learner.learn(everything, chosen)
         if learner.agreement(alone, model) < LEAST_AGREEMENT:
             logger.warning(
                 "Did not use the unlabelled texts: their guessed labels kept changing. "
                 "They help when they are of the same kind and subjects as the texts to be classified."
             )
-            return fit(material, settings.model_copy(update={"rounds": 0}), seed, second_language)
-        logits = dev.logits(learner, settings)
-    logger.info(f"Chosen for these texts: word_share={settings.word_share} min_texts={min_texts}")
+            return fit(replace(material, unlabelled=[]), settings, seed, second_language)
+        logits = dev.logits(learner, chosen)
+    logger.info(f"Chosen for these texts: word_share={chosen.word_share} min_texts={min_texts}")
 
     factor = calibrate(logits, truth).factor
-    scorer = LinearScorer(counting, blocks, factor * model.weights, factor * model.bias)
-    scores = Scores.of(
-        [example.label for example in dev.examples], [material.labels[at] for at in logits.argmax(axis=1)]
-    )
+    scorer = LinearScorer(features, factor * model.weights, factor * model.bias)
+    said = [material.labels[label] for label in logits.argmax(axis=1)]
+    scores = Scores.of([example.label for example in dev.examples], said)
     origin = "given" if material.dev else "cross-validation"
-    details = {"features": sum(widths), "unlabelled": len(unlabelled), "dev": origin}
-    return Fitted(scorer, settings, scores, dev.examples, train, details)
+    details = {"features": sum(features.widths), "unlabelled": len(unlabelled), "dev": origin}
+    return Fitted(scorer, chosen, scores, dev.examples, train, details)
 
 
 def _cross_validation(
@@ -129,7 +116,10 @@ def _passages(sentences: Sequence[str]) -> list[str]:
     return [" ".join(sentences[at : at + PASSAGE_SENTENCES]) for at in starts]
 
 
-def _affordable(unlabelled: Sequence[str]) -> list[str]:
+def _usable(unlabelled: Sequence[str], labels: int) -> list[str]:
+    if 0 < len(unlabelled) < FEWEST_UNLABELLED * labels:
+        logger.warning(f"Did not use the unlabelled texts: {len(unlabelled)} are too few to learn from.")
+        return []
     step = 1 + sum(line.count(" ") + 1 for line in unlabelled) // MOST_UNLABELLED_WORDS
     if step > 1:
         logger.info(f"Learning from one in {step} of the {len(unlabelled):,} unlabelled texts.")

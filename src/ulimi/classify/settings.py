@@ -12,14 +12,14 @@ from ulimi.settings import Overrides, Settings, preset_values
 
 class LinearSettings(Settings):
     marks: bool = False  # true tells apart words that differ only in tone marks or other diacritics
-    lead: NonNegativeFloat = 6.0  # how many more times a text's first word counts
-    shortest_gram: PositiveInt = 3
-    longest_gram: PositiveInt = 5
+    lead: NonNegativeFloat = 40.0  # how many more times a text's first word counts
+    shortest_gram: PositiveInt = 4
+    longest_gram: PositiveInt = 6
     min_texts: PositiveInt | None = None  # that hold a feature; None is 2, or 1 for few texts
     word_share: Annotated[float, Field(ge=0, le=1)] | None = None  # against n-grams; None chooses on dev
     focus: NonNegativeFloat = 0.5  # how far features that lean to one label are raised
     cost: PositiveFloat = 1.0  # the support vector machine's C
-    bayes: NonNegativeFloat = 0.5  # the weight of naive Bayes beside it
+    bayes: NonNegativeFloat = 1.0  # the weight of naive Bayes beside it
     rounds: NonNegativeInt = 4  # of learning from unlabelled text
     folds: Annotated[int, Field(ge=2)] = 5
 
@@ -34,7 +34,7 @@ class NetworkSettings(TrainingSettings):
     marks: bool = False
     stop_words: NonNegativeInt = 40  # each language's commonest, which are removed
     max_words: PositiveInt = 250  # of those that remain
-    crop: PositiveInt = 60  # training reads a random stretch of this many of them
+    crop: PositiveInt = 30  # training reads a random stretch of this many of them
     dimensions: PositiveInt = 100
     window: PositiveInt = 10  # of skip-gram; a wide one finds topics rather than grammar
     vector_epochs: NonNegativeInt | None = None  # of skip-gram; 0 starts from random vectors
@@ -46,8 +46,8 @@ class NetworkSettings(TrainingSettings):
     word_dropout: Share = 0.2
     delta: NonNegativeFloat = 1e-4  # on the squared distances between the classes' weight vectors
     optimiser: Literal["muon", "adamw"] = "adamw"
-    learning_rate: PositiveFloat = 3e-3
-    embedding_rate: PositiveFloat = 1.0
+    learning_rate: PositiveFloat = 6e-3
+    embedding_rate: PositiveFloat = 3.0
     weight_decay: NonNegativeFloat = 0.01
     warmup: PositiveInt = 20
     batch_texts: PositiveInt = 32
@@ -76,6 +76,7 @@ PRESETS: dict[str, Overrides] = {
         "dropout": 0,
         "word_dropout": 0,
         "learning_rate": 1e-4,
+        "embedding_rate": 1,
         "beta2": 0.999,
         "epsilon": 1e-7,
         "weight_decay": 0,

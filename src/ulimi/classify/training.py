@@ -85,6 +85,7 @@ def train(
         [line for read in kept_out for side in read.sides for line in side],
         keep,
     )
+    lang, to = (name and (text.language_code(name) or name) for name in (lang, to))
     lang = lang or (text.language_of(files[0]) if files else None)
     lexicon, translator = (Path(path) if path else None for path in (lexicon, translator))
     bridge = None
