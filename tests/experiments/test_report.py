@@ -117,7 +117,7 @@ def test_a_curve_has_one_point_for_each_check(folder, read_csv):
         row for row in read_csv(folder / "curves.csv") if row["system"] == NAME and row["metric"] == "chrf"
     ]
     assert [row["step"] for row in rows] == ["10", "20", "30"]
-    assert html.escape(NAME) in (folder / "figure-2.svg").read_text(encoding="utf-8")
+    assert html.escape(NAME) in (folder / "figure-3.svg").read_text(encoding="utf-8")
 
 
 def test_a_formula_stays_text_in_a_spreadsheet(folder, read_csv):
@@ -141,7 +141,7 @@ def test_the_page_alone_in_chromium(folder, tmp_path):
     seen = json.loads(html.unescape(re.search("<pre>(.*?)</pre>", dom)[1]))
 
     assert seen["title"] == "Ẹ̀kọ́ </title> ئۇيغۇرچە"
-    assert (seen["injected"], seen["charts"], seen["overflows"]) == (0, [True] * 3, False)
+    assert (seen["injected"], seen["charts"], seen["overflows"]) == (0, [True] * 4, False)
     texts = [cell["text"] for cell in seen["cells"]]
     assert MARKUP in texts and FORMULA in texts
     directions = {(cell["lang"], cell["leftwards"]) for cell in seen["cells"] if cell["text"] != FORMULA}

@@ -28,6 +28,10 @@ class Trial:
     beam: int = 5
     device: str | None = None
     threads: int | None = None
+    columns: Sequence[str] = ()
+    label: str | None = None
+    context: bool = False
+    adapt: bool = False
 
 
 class Result(BaseModel):
@@ -41,10 +45,13 @@ class Result(BaseModel):
     unseen_scores: dict[str, float]  # and its scores on the others, if there are both.
     languages: tuple[str | None, str | None]
     sources: list[str]
-    references: list[list[str]]
+    references: list[list[str]]  # A language model has neither references nor outputs.
     outputs: list[str]
     line_scores: list[float]
     log: list[dict[str, Any]]  # Of its training.
+    statistics: dict[str, list[list[float]]] = {}  # Each line's, for metrics that outputs do not determine.
+    line_metric: str | None = None  # What `line_scores` are, if not the first score.
+    outputs_are_labels: bool = False
 
     @property
     def test_set(self) -> str:

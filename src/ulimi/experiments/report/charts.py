@@ -7,6 +7,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import product
 from typing import Any, NamedTuple
 
 import matplotlib
@@ -36,6 +37,16 @@ STYLE: dict[Any, Any] = {
 }
 WIDTH, HEIGHT, LEGEND_ROW = 4.6, 2.7, 0.19  # inches
 LEGEND_LETTERS = 72  # What fits across a chart.
+MOST_LABEL_CHARTS = 12
+CURVE_NAMES = {
+    "loss": "training loss",
+    "training_accuracy": "training accuracy",
+    "cross_entropy": "dev loss",
+    "accuracy": "dev accuracy",
+    "f1_weighted": "dev weighted F1",
+    "f1_macro": "dev macro F1",
+    "f1": "dev F1",
+}
 
 
 class Chart(NamedTuple):
@@ -44,10 +55,14 @@ class Chart(NamedTuple):
 
 
 def setting_charts(section: Section) -> Iterator[Chart]:
-    """The main score against each key of the grid, with a line for each combination of the others."""
-    metric = section.systems[0].result.metric
-    name = METRIC_NAMES.get(metric, metric)
-    for key in section.axes:
+    """The main score against each key of the grid, with a line for each combination of the others.
+
+    The other scores are drawn against the first key alone.
+    """
+    main, *rest = section.systems[0].result.scores
+    shared = [metric for metric in rest if all(metric in system.result.scores for system in section.systems)]
+    for metric, key in [*product([main], section.axes), *product(shared, section.axes[:1])]:
+        name = METRIC_NAMES.get(metric, metric)
         series: dict[str, list[System]] = defaultdict(list)
         for system in section.systems:
             if key in system.point:
@@ -60,13 +75,21 @@ def setting_charts(section: Section) -> Iterator[Chart]:
 
 
 def curve_charts(curves: Sequence[Row]) -> Iterator[Chart]:
+    """A chart for each metric, then one for each label's F1."""
     labels = list(dict.fromkeys(row["system"] for row in curves))
+    topics = list(dict.fromkeys(row["label"] for row in curves if "label" in row))
     # Runs that end at different steps were most likely given the same time.
     ends = {row["system"]: row["step"] for row in curves}
-    across = "step" if len(set(ends.values())) == 1 else "seconds"
-    for metric in sorted({row["metric"] for row in curves}, key=lambda metric: (metric == "loss", metric)):
-        name = "training loss" if metric == "loss" else f"dev {METRIC_NAMES.get(metric, metric)}"
-        rows = [row for row in curves if row["metric"] == metric]
+    across = "epoch" if topics else "step" if len(set(ends.values())) == 1 else "seconds"
+    metrics = {row["metric"] for row in curves if "label" not in row}
+    drawn: list[tuple[str, str | None]] = [
+        (metric, None) for metric in sorted(metrics, key=lambda metric: (metric == "loss", metric))
+    ]
+    for metric, topic in drawn + [("f1", topic) for topic in topics[:MOST_LABEL_CHARTS]]:
+        name = CURVE_NAMES.get(metric, f"dev {METRIC_NAMES.get(metric, metric)}") + f" of {topic}" * bool(
+            topic
+        )
+        rows = [row for row in curves if (row["metric"], row.get("label")) == (metric, topic)]
         svg = _svg(partial(_draw_curves, rows, labels, across), labels, across, name)
         yield Chart(f"{name[0].upper()}{name[1:]} as training went on.", svg)
 

@@ -4,16 +4,17 @@ import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
+from ulimi.experiments.report import classes
+from ulimi.experiments.report.classes import Row as Row
 from ulimi.experiments.results import System, labelled
 from ulimi.experiments.tasks import TASKS, merit
-
-Row = dict[str, Any]
 
 SYSTEMS_SIDE_BY_SIDE = 3
 EXAMPLES_IN_A_GROUP = 4
 EXAMPLE_WORDS = range(4, 31)  # Shorter lines are headings and dates that any system gets right.
+EXCERPT_LETTERS = 300  # Of a text that is classified, which may be a whole article.
 
 
 @dataclass(frozen=True)
@@ -25,10 +26,13 @@ class Section:
     scores: list[Row]
     means: list[Row]
     examples: list[Row]
+    classes: list[Row]
+    confusion: list[Row]
 
     @classmethod
     def of(cls, name: str, systems: list[System]) -> Self:
-        rows = (list(figures(systems)) for figures in (_scores, _means, _examples))
+        tables = _scores, _means, _examples, classes.class_scores, classes.confusion
+        rows = (list(figures(systems)) for figures in tables)
         return cls(name, systems, *([{"test": name, **row} for row in table] for table in rows))
 
     @property
@@ -46,7 +50,9 @@ def sections(systems: Sequence[System]) -> list[Section]:
         groups[system.result.test_set].append(system)
     found: dict[str, Section] = {}
     for group in groups.values():
-        name = ", ".join(dict.fromkeys(system.test for system in group))
+        steps = list(dict.fromkeys(system.test for system in group))
+        stems = {step.partition("_")[0] for step in steps}  # `test` for `test_linear` and `test_siamese`.
+        name = stems.pop() if len(stems) == 1 < len(steps) else ", ".join(steps)
         name += f" ({len(found) + 1})" * (name in found)  # A grid can give one step several test sets.
         if len({system.label for system in group}) < len(group):
             group = [replace(system, point=system.point | {"step": system.test}) for system in group]
@@ -54,13 +60,18 @@ def sections(systems: Sequence[System]) -> list[Section]:
     return list(found.values())
 
 
-def curves(found: Sequence[Section]) -> Iterator[Row]:
-    """Each model's training loss and dev scores, once however often it was scored."""
-    models: dict[str, System] = {}
+def models(found: Sequence[Section]) -> list[System]:
+    """Each model once, however often it was scored."""
+    firsts: dict[str, System] = {}
     for section in found:
         for system in section.systems:
-            models.setdefault(system.result.model, system)
-    for system in models.values():
+            firsts.setdefault(system.result.model, system)
+    return list(firsts.values())
+
+
+def curves(found: Sequence[Section]) -> Iterator[Row]:
+    """Each model's training loss and dev scores."""
+    for system in models(found):
         drawn = set()
         for entry in system.result.log:
             when = {key: entry[key] for key in ("step", "epoch", "seconds")}
@@ -69,7 +80,9 @@ def curves(found: Sequence[Section]) -> Iterator[Row]:
                 # The last check also scores the raw weights, which are not on the averaged ones' curve.
                 if (entry["step"], metric) not in drawn:
                     drawn.add((entry["step"], metric))
-                    yield {"system": system.label, "metric": metric, **when, "value": value}
+                    name, of_label, label = metric.partition(":")  # As in `recall:sports`.
+                    row = {"system": system.label, "metric": name, **when, "value": value}
+                    yield row | ({"label": label} if of_label else {})
 
 
 def _scores(systems: list[System]) -> Iterator[Row]:
@@ -84,7 +97,7 @@ def _scores(systems: list[System]) -> Iterator[Row]:
                 row |= {"against": first.label, "difference": test.difference, "p_value": test.p_value}
                 row |= {"difference_low": test.interval.low, "difference_high": test.interval.high}
             row |= {"lines": len(result.sources), "seen": result.seen}
-            if result.unseen_scores:
+            if metric in result.unseen_scores:
                 row["unseen_score"] = result.unseen_scores[metric]
             row["signature"] = result.signatures[metric]
             yield row | {f"grid.{key}": value for key, value in system.point.items()}
@@ -112,7 +125,7 @@ def _examples(systems: list[System]) -> Iterator[Row]:
     shown = [systems[0], *others[: SYSTEMS_SIDE_BY_SIDE - 1]]
     best = ranked[0].result
     sign = -1 if TASKS[best.kind].higher_is_better else 1
-    sources, references = best.sources, best.references[0]
+    sources, references = best.sources, best.references[0] if best.references else [None] * len(best.sources)
     distinct = {source: line for line, source in reversed(list(enumerate(sources))) if source.strip()}
     telling = [
         line
@@ -131,7 +144,11 @@ def _examples(systems: list[System]) -> Iterator[Row]:
     }
     for group, chosen in groups.items():
         for line in chosen:
-            row = {"group": group, "line": line + 1, "source": sources[line], "reference": references[line]}
+            source = sources[line]
+            if best.outputs_are_labels and len(source) > EXCERPT_LETTERS:
+                source = source[:EXCERPT_LETTERS].rsplit(" ", 1)[0] + " …"
+            row = {"group": group, "line": line + 1, "source": source, "reference": references[line]}
             for system in shown:
-                output, score = system.result.outputs[line], system.result.line_scores[line]
+                outputs, score = system.result.outputs, system.result.line_scores[line]
+                output = outputs[line] if outputs else None
                 yield row | {"system": system.label, "output": output, "score": score}

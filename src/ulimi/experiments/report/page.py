@@ -9,8 +9,9 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from ulimi.experiments.report.classes import first_seeds
 from ulimi.experiments.report.figures import Row
-from ulimi.experiments.tasks import METRIC_NAMES, merit
+from ulimi.experiments.tasks import METRIC_NAMES, decimals, merit
 
 
 def render(**content: Any) -> bytes:
@@ -23,10 +24,11 @@ def render(**content: Any) -> bytes:
     )
     environment.filters |= {
         "by": _by,
+        "first_seeds": first_seeds,
         "data_uri": lambda svg: "data:image/svg+xml;base64," + b64encode(svg).decode(),
         "metric": lambda key: METRIC_NAMES.get(key, key),
         "leader": lambda systems: max(systems, key=lambda system: merit(system.result)).label,
-        "figure": lambda value, sign="": f"{value:{sign}z.2f}".replace("-", "−"),
+        "figure": lambda value, metric, sign="": f"{value:{sign}z.{decimals(metric)}f}".replace("-", "−"),
     }
     return environment.get_template("page.html").render(**content, version=version("ulimi")).encode()
 

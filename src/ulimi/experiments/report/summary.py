@@ -1,12 +1,12 @@
 """What `run` and `compare` return, and how it reads in a terminal."""
 
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, zip_longest
 from pathlib import Path
 from typing import Any
 
 from ulimi.experiments.report.figures import Row
-from ulimi.experiments.tasks import METRIC_NAMES
+from ulimi.experiments.tasks import METRIC_NAMES, decimals
 
 
 @dataclass(frozen=True)
@@ -39,14 +39,15 @@ _STEP_COLUMNS = ("state", "kind", "step", "budget", "folder")
 
 
 def _score(row: Row) -> str:
-    cell = f"{METRIC_NAMES.get(row['metric'], row['metric'])} {row['score']:5.2f}"
+    places = decimals(row["metric"])
+    cell = f"{METRIC_NAMES.get(row['metric'], row['metric'])} {row['score']:5.{places}f}"
     if "low" in row:
-        cell += " ({low:.2f} to {high:.2f})".format_map(row)
+        cell += f" ({row['low']:.{places}f} to {row['high']:.{places}f})"
     if "against" in row:
-        cell += " {difference:+z.2f}, p = {p_value:.3f}".format_map(row)
+        cell += f" {row['difference']:+z.{places}f}, p = {row['p_value']:.3f}"
     return cell
 
 
 def _aligned(table: list[list[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    widths = [max(map(len, column)) for column in zip_longest(*table, fillvalue="")]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in table]

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ulimi import stats, store
-from ulimi.experiments.report import figures
+from ulimi.experiments.report import classes, figures
 from ulimi.experiments.report.figures import Row
 from ulimi.experiments.report.summary import Report
 from ulimi.experiments.results import System
@@ -35,6 +35,8 @@ def write(
         "scores": [row for section in sections for row in section.scores],
         "means": [row for section in sections for row in section.means],
         "examples": [row for section in sections for row in section.examples],
+        "classes": [row for section in sections for row in section.classes],
+        "confusion": [row for section in sections for row in section.confusion],
         "curves": list(figures.curves(sections)),
         "steps": list(steps),
     }
@@ -50,6 +52,7 @@ def write(
         sections=sections,
         setting_charts=by_setting,
         curve_charts=by_time,
+        by_epoch=list(classes.by_epoch(tables["curves"], figures.models(sections))),
         samples=stats.SAMPLES,
         **tables,
     )
