@@ -6,10 +6,23 @@ from typing import TYPE_CHECKING, Any
 from ulimi.errors import UlimiError
 
 if TYPE_CHECKING:
-    from ulimi import corpus, experiments, mt, segment, text
+    from ulimi import classify, corpus, embed, experiments, lm, mt, segment, server, text
     from ulimi.models import info, load
 
-__all__ = ["UlimiError", "corpus", "experiments", "info", "load", "mt", "segment", "text"]
+__all__ = [
+    "UlimiError",
+    "classify",
+    "corpus",
+    "embed",
+    "experiments",
+    "info",
+    "lm",
+    "load",
+    "mt",
+    "segment",
+    "server",
+    "text",
+]
 
 
 def __getattr__(name: str) -> Any:

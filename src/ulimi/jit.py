@@ -1,12 +1,15 @@
 """Numba compilation with this project's options."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar, cast
 
 import numba
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -20,3 +23,11 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
             return cast(Function, numba.njit(nogil=True, **options)(function))
 
     return compile_lazily
+
+
+def in_threads(work: Callable[[Item], Result], items: Sequence[Item], threads: int | None) -> list[Result]:
+    """`work` on each item, by default on every core. Kernels release the interpreter's lock."""
+    if len(items) < 2:
+        return list(map(work, items))
+    with ThreadPoolExecutor(threads or numba.config.NUMBA_NUM_THREADS) as pool:  # type: ignore[attr-defined]
+        return list(pool.map(work, items))

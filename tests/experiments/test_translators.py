@@ -123,16 +123,18 @@ def test_the_demo_runs_once_and_its_next_command_works(tmp_path, monkeypatch, ca
     monkeypatch.setattr(elotl, "load", lambda name: rows)
     monkeypatch.setattr("ulimi.experiments.demonstration.DEV_PAIRS", 8)
     monkeypatch.setattr("ulimi.experiments.demonstration.TEST_PAIRS", 12)
+    monkeypatch.setattr("ulimi.experiments.dialects.SMALL_LINES", 20)
     monkeypatch.chdir(tmp_path)
     command = ["demo", "--minutes", "0.01", "--threads", "1"]
     shown = CliRunner().invoke(app, command, catch_exceptions=False).stdout
     assert shown.count("  Reference  ") == 4
     assert "copying the source" in shown and "Comunidad Elotl" in shown
+    assert "Nahuatl as donor" in shown and "A classifier of" in shown
     assert "Nahuatl to Spanish" in (tmp_path / "ulimi-demo/report/report.html").read_text(encoding="utf-8")
 
     with caplog.at_level("INFO", "ulimi"):
         assert CliRunner().invoke(app, command, catch_exceptions=False).stdout == shown
-    assert caplog.text.count("already") == 3
+    assert caplog.text.count("already") == 6
     suggested = next(line for line in shown.splitlines() if "mt translate" in line).split()[1:]
     assert CliRunner().invoke(app, suggested, catch_exceptions=False).stdout.count("\n") == 12
 

@@ -6,7 +6,7 @@ Commands import what they call inside their bodies, so that `--help` stays insta
 import logging
 import sys
 
-from ulimi.cli import corpus, data, experiments, models, mt, segment
+from ulimi.cli import classify, corpus, data, embed, experiments, lm, models, mt, segment, server
 from ulimi.cli.common import group
 from ulimi.errors import UlimiError
 
@@ -14,11 +14,15 @@ app = group("From raw text in a low-resource language to a scored model.")
 app.add_typer(corpus.app, name="corpus")
 app.add_typer(data.app, name="data")
 app.add_typer(segment.app, name="segment")
+app.add_typer(lm.app, name="lm")
 app.add_typer(mt.app, name="mt")
+app.add_typer(embed.app, name="embed")
+app.add_typer(classify.app, name="classify")
 app.command()(models.info)
 app.command()(experiments.demo)
 app.command()(experiments.run)
 app.command()(experiments.compare)
+app.command()(server.serve)
 
 
 class _Messages(logging.Handler):

@@ -13,8 +13,11 @@ from ulimi.errors import UlimiError
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Out = Annotated[Path, Option(help="The folder to write.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace a folder that Ulimi wrote.")]
+Replace = Annotated[bool, Option("--overwrite", help="Replace the file if it exists.")]
 Encoding = Annotated[str | None, Option(help="The files' encoding, if not UTF-8: cp1252, utf-16-le...")]
 Columns = Annotated[list[str] | None, Option("--text", metavar="COL", help="A table's text column.")]
+Label = Annotated[str | None, Option(metavar="COL", help="A table's label column.")]
+Context = Annotated[bool, Option("--context", help="Let each line see the lines before it.")]
 Language = Annotated[str | None, Option("--lang", metavar="LANG", help="The text's language.")]
 Source = Annotated[str | None, Option("--from", metavar="LANG", help="The source language or column.")]
 Target = Annotated[str | None, Option("--to", metavar="LANG", help="The target language or column.")]
@@ -54,3 +57,10 @@ def parse_settings(assignments: list[str] | None) -> dict[str, str]:
 
 def print_json(result: Mapping[str, Any]) -> None:
     print(json.dumps(result, ensure_ascii=False, default=str))
+
+
+def show(result: Mapping[str, Any], sentence: str, as_json: bool) -> None:
+    if as_json:
+        print_json(result)
+    else:
+        print(sentence)

@@ -43,11 +43,16 @@ def run(
 
 def compare(
     models: Annotated[list[Path], Argument(metavar="MODEL", help="Each is tested against the first.")],
-    on: Annotated[list[Path], Option(metavar="FILE", help="Source, then reference; or a table of both.")],
+    on: Annotated[
+        list[Path], Option(metavar="FILE", help="The test set: source, then reference; text; or a table.")
+    ],
     out: common.Out,
     source: common.Source = None,
     target: common.Target = None,
     beam: Beam = 5,
+    columns: common.Columns = None,
+    label: common.Label = None,
+    context: common.Context = False,
     title: Annotated[str, Option(metavar="TEXT", help="The report's title.")] = "Models compared",
     encoding: common.Encoding = None,
     device: DecodingDevice = None,
@@ -65,6 +70,9 @@ def compare(
         source=source,
         target=target,
         beam=beam,
+        columns=columns or (),
+        label=label,
+        context=context,
         title=title,
         encoding=encoding,
         device=device,
@@ -81,7 +89,7 @@ def demo(
     overwrite: common.Overwrite = False,
     json: common.Json = False,
 ) -> None:
-    """Train and score a Nahuatl to Spanish translator."""
+    """Train and score a Nahuatl translator, language model and classifier."""
     from ulimi import experiments
 
     _show(experiments.demo(out, minutes=minutes, threads=threads, overwrite=overwrite), json)

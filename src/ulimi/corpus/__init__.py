@@ -4,11 +4,11 @@ from ulimi.corpus.clean_files import clean
 from ulimi.corpus.cleaning import clean_pairs
 from ulimi.corpus.findings import Finding
 from ulimi.corpus.inspection import Inspection, inspect
-from ulimi.corpus.keys import line_hashes
 from ulimi.corpus.partition import hold_out
 from ulimi.corpus.report import Cleaned, Rejection
 from ulimi.corpus.settings import PRESETS, UNFILTERED, CleanSettings
 from ulimi.corpus.split_files import Splits, split
+from ulimi.text.keys import line_hashes
 
 __all__ = [
     "PRESETS",

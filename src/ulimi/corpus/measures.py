@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ulimi.corpus.keys import line_hashes
+from ulimi.text.keys import line_hashes
 
 Counts = NDArray[np.int32]
 Keys = NDArray[np.uint64]

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ulimi.corpus.keys import first_rows, line_hashes
+from ulimi.corpus.keys import first_rows
+from ulimi.text.keys import line_hashes
 
 Rows = NDArray[np.intp]
 

@@ -10,12 +10,13 @@ import numpy as np
 
 from ulimi import store, text
 from ulimi.corpus.inputs import Corpus, Paths, Reading, gather
-from ulimi.corpus.keys import line_hashes, linked_rows
+from ulimi.corpus.keys import linked_rows
 from ulimi.corpus.partition import DEV, TEST, TRAIN, Rows, assign, nested_order
 from ulimi.corpus.report import REJECTED_FILE, Dropped, origins
 from ulimi.errors import UlimiError
 from ulimi.text import StrPath
 from ulimi.text.files import format_suffix
+from ulimi.text.keys import line_hashes
 
 log = logging.getLogger(__name__)
 

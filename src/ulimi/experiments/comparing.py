@@ -22,6 +22,9 @@ def compare(
     source: str | None = None,
     target: str | None = None,
     beam: int = 5,
+    columns: Sequence[str] = (),
+    label: str | None = None,
+    context: bool = False,
     title: str = "Models compared",
     credits: Sequence[str] = (),
     encoding: str | None = None,
@@ -31,15 +34,17 @@ def compare(
 ) -> Report:
     """Score models on one test set, test each against the first, and write a report into `out`.
 
-    `on` is plain files two by two, source then reference, or tables that hold both sides.
+    `on` is plain files two by two, source then reference, or tables that hold both sides. For
+    language models it is text, and for classifiers labelled tables.
     """
     folders, files = _named(text.path_list(models)), text.path_list(on)
     tasks = {name: task_of(folder) for name, folder in folders.items()}
-    trial = Trial(files, (), source, target, encoding, beam, device, threads)
+    trial = Trial(files, (), source, target, encoding, beam, device, threads, columns, label, context)
+    reading = {"from": source, "to": target, "text": columns, "label": label, "encoding": encoding}
     request = {
         "data": {"models": list(map(digest, folders.values())), "on": list(map(digest, files))},
         "models": list(folders),
-        "settings": {"from": source, "to": target, "beam": beam, "title": title, "encoding": encoding},
+        "settings": {**reading, "beam": beam, "context": context, "title": title},
     }
     inputs = [*folders.values(), *files]
     with store.build(out, kind="comparison", request=request, inputs=inputs, overwrite=overwrite) as job:

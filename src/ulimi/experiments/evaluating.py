@@ -26,18 +26,26 @@ def evaluate(
     target: str | None = None,
     encoding: str | None = None,
     beam: int = 5,
+    columns: Sequence[str] = (),
+    label: str | None = None,
+    context: bool = False,
+    adapt: bool = False,
     device: str | None = None,
     threads: int | None = None,
 ) -> None:
     """Write a model's `Result` on a test set, and its output line by line."""
     further = text.path_list(references) if references else []
-    trial = Trial(text.path_list(on), further, source, target, encoding, beam, device, threads)
+    files = text.path_list(on)
+    trial = Trial(
+        files, further, source, target, encoding, beam, device, threads, columns, label, context, adapt
+    )
     result = task_of(Path(model)).measure(Path(model), trial)
     request = {"data": {"model": result.model, "test": result.test_set}}
     with store.build(out, kind="evaluation", request=request, overwrite=True) as job:
         if not job.finished:
             (job.folder / RESULT_FILE).write_bytes(result.model_dump_json().encode())
-            text.write_lines(job.folder / OUTPUT_FILE, result.outputs)
+            if result.outputs:
+                text.write_lines(job.folder / OUTPUT_FILE, result.outputs)
             job.finish(scores={name: estimate.score for name, estimate in result.scores.items()})
 
 

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
 
 from ulimi.errors import UlimiError, unknown_name
-from ulimi.experiments.kinds import KINDS, Kind
+from ulimi.experiments.families.base import Kind
+from ulimi.experiments.kinds import KINDS
 from ulimi.experiments.recipe import Keys, Recipe
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
@@ -60,11 +62,15 @@ def _calls(recipe: Recipe, name: str, earlier: Mapping[str, list[Call]]) -> Iter
         raise unknown_name("kind of step", str(kind_name), KINDS)
     kind = KINDS[kind_name]
     changes = {
-        key: each(value, _from_here) if key in kind.paths else value
-        for key, value in recipe.changes[name].items()
+        key: each(value, partial(_from_here, kind, key)) for key, value in recipe.changes[name].items()
     }
+    # A key of a corpus's grid, such as its name, only says which corpora a point is for.
+    corpora = {key for step in earlier.values() for call in step if call.kind == "data" for key in call.point}
+    pairing = corpora - kind.parameters.keys()
     for own in _points(kind, grid, changes):
-        arguments = _placed(kind, keys, changes | own)
+        arguments = _placed(
+            kind, keys, {key: value for key, value in (changes | own).items() if key not in pairing}
+        )
         named = [word for word in _placeholders(arguments) if word in recipe.steps]
         for step in named:
             if step not in earlier:
@@ -81,14 +87,20 @@ def _calls(recipe: Recipe, name: str, earlier: Mapping[str, list[Call]]) -> Iter
             sources = {step: [chosen[step]] if step in chosen else earlier[step] for step in named}
             for key, value in checked.items():
                 if key in kind.paths:
-                    paths = [path for item in _listed(value) for path in _paths(item, sources, recipe, point)]
+                    paths = [
+                        path
+                        for item in _listed(value)
+                        for path in (
+                            _paths(item, sources, recipe, point) if kind.is_path(key, item) else [item]
+                        )
+                    ]
                     checked[key] = paths if isinstance(value, list) or kind.gathers else paths[0]
             yield Call(name, kind_name, point, checked)
 
 
-def _from_here(path: Any) -> Any:
+def _from_here(kind: Kind, key: str, path: Any) -> Any:
     """A path in `--set` starts from the working folder, not from the recipe's."""
-    is_own = isinstance(path, str) and not path.startswith("{")
+    is_own = isinstance(path, str) and kind.is_path(key, path) and not path.startswith("{")
     return str(Path(path).expanduser().absolute()) if is_own else path
 
 

@@ -130,7 +130,13 @@ def _systems(folders: Mapping[Call, Path]) -> Iterator[System]:
             if isinstance(model, Output) and not KINDS[model.call.kind].gathers:
                 maker = model.call
             name = model.resolve().name if isinstance(model, Path) else maker.step
-            yield System(name, call.step, result, maker.point | call.point)
+            # A grid may range over the models, or name a file by its step. The label needs neither.
+            point = {
+                key: value.rpartition("}/")[2] if isinstance(value, str) else value
+                for key, value in (maker.point | call.point).items()
+                if key != "model"
+            }
+            yield System(name, call.step, result, point)
 
 
 def _credits(folders: Mapping[Call, Path]) -> list[str]:

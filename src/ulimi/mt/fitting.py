@@ -60,11 +60,7 @@ class Fitted:
             "dev_pairs": len(material.dev),
             "dev_held_out": material.dev_held_out,
             "cleaning": material.cleaned.as_dict(),
-            "steps": state.step,
-            "epochs": round(state.epochs, 2),
-            "best_step": self.best["step"],
-            "best_weights": self.best["weights"],
-            "stopped_early": state.stalled_step is not None,
+            **state.summary(),
             "target_tokens_per_second": round(state.tokens_per_second),
         }
 

@@ -15,7 +15,7 @@ class TranslatorSettings(TransformerSettings, TrainingSettings):
     decoder_layers: PositiveInt = 1
     encoder_hidden: PositiveInt = 1024
     decoder_hidden: PositiveInt = 1024
-    units: Literal["bpe", "unigram", "char", "word"] = "bpe"
+    units: Literal["bpe", "unigram", "char", "word", "morfessor"] = "bpe"
     vocabulary: PositiveInt = 2000
     spelling_weight: NonNegativeFloat = 1.0  # of a unit's letter n-grams, against 1 for its own vector
     lexicon_weight: NonNegativeFloat = 3.0  # and of its translations' vectors

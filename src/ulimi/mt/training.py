@@ -5,7 +5,6 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 from ulimi import store, text
@@ -51,6 +50,7 @@ def train(
     from ulimi.corpus.inputs import Reading, read_references
     from ulimi.mt import card, fitting, material, plan
     from ulimi.nn import machine
+    from ulimi.nn.claim import claiming
     from ulimi.nn.settings import Budget
 
     asked = plan.Asked.of(arch, preset, settings, clean, Budget(minutes, steps, epochs))
@@ -75,19 +75,15 @@ def train(
         }
         run = {**asdict(asked.budget), "seed": seed, "processes": team.size}
         request = {"data": data, "languages": languages, "settings": {**asked.model, **asked.cleaning, **run}}
-        jobs: list[store.Job] = []  # Only the leader has one.
-
-        def claim() -> tuple[store.Manifest | None, Path, Path]:
-            inputs = [*files, *dev, *exclude]
-            build = store.build(out, kind=KIND, request=request, inputs=inputs, overwrite=overwrite)
-            jobs.append(held.enter_context(build))
-            return jobs[0].finished, jobs[0].folder, jobs[0].scratch
-
-        finished, folder, scratch = team.ask_leader(claim)
-        if finished:
+        build = store.build(
+            out, kind=KIND, request=request, inputs=[*files, *dev, *exclude], overwrite=overwrite
+        )
+        claim = held.enter_context(claiming(team, build))
+        folder, scratch = claim.folder, claim.scratch
+        if claim.finished:
             if team.leads:
                 logger.info(f"{out} is already trained on these pairs with these settings.")
-            return finished
+            return claim.finished
 
         cleaning = asked.cleaning_settings()
         prepared = team.ask_leader(lambda: material.prepare(corpus, checks, excluded, cleaning, seed))
@@ -95,17 +91,15 @@ def train(
         task = fitting.make_task(prepared.train, prepared.dev, chosen, seed, threads)
         fitted = fitting.Fitted.fit(task, asked.budget, team, folder, scratch, seed, started)
 
-        def finish() -> store.Manifest:
+        def finish(job: store.Job) -> store.Manifest:
             details = fitted.write(folder, prepared)
-            details |= {"device": team.device.type, "seconds": round(fitted.state.seconds, 1)}
+            details |= {"device": team.device.type}
             used = {"model": task.settings.model_dump(), "cleaning": cleaning.model_dump(), "run": run}
             scores = {"dev_chrf": round(fitted.best["dev"]["chrf"], 2)}
             readme = card.write(languages, task.settings, scores, details)
-            return jobs[0].finish(
-                languages=languages, settings=used, scores=scores, details=details, card=readme
-            )
+            return job.finish(languages=languages, settings=used, scores=scores, details=details, card=readme)
 
-        return team.ask_leader(finish)
+        return claim.finish(finish)
 
 
 def _read(

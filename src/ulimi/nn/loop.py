@@ -30,6 +30,8 @@ MOST_BAD_STEPS = 10
 
 
 class Batch(Protocol):
+    """It may also have a `pace`, by which its step's rate is multiplied."""
+
     @property
     def tokens(self) -> int:
         """How many predictions the model's loss is summed over."""
@@ -76,7 +78,8 @@ class Trainer:
             self._resume()
         self.origin = started - self.state.seconds
         self.next_save = time.monotonic() + CHECKPOINT_SECONDS
-        self.parallel = DistributedDataParallel(model) if team.size > 1 else model
+        # A buffer may be a recurrent state, which is each process's own.
+        self.parallel = DistributedDataParallel(model, broadcast_buffers=False) if team.size > 1 else model
 
     def run(self) -> State:
         state, schedule = self.state, self.schedule
@@ -112,14 +115,13 @@ class Trainer:
         )
         loss = self.parallel(batch) / batch.tokens
         loss.backward()
-        if self.optimiser.step(rate):
+        if self.optimiser.step(rate * getattr(batch, "pace", 1.0)):
             self.bad_steps = 0
             self.losses.append(loss.item())
         else:
             self._note_bad_step()
         state.step, state.epoch_step = state.step + 1, state.epoch_step + 1
-        if state.step % AVERAGE_EVERY == 1:
-            self._average()
+        self._average()
         state.seconds = self.team.ask_leader(lambda: time.monotonic() - self.origin)
         if state.step == 1:  # It compiles kernels, so it says nothing about the pace.
             state.first_step_ended = state.seconds
@@ -141,8 +143,14 @@ class Trainer:
 
     @torch.no_grad()
     def _average(self) -> None:
-        """A moving average whose memory grows with the run, so that it suits any budget."""
-        weight = AVERAGE_EVERY / max(self.settings.average * self.state.step, AVERAGE_EVERY)
+        """By default a moving average whose memory grows with the run, so that it suits any budget."""
+        step, since = self.state.step, self.state.averaging_since
+        if self.settings.average_trigger:
+            weight = 1.0 if since is None else 1 / (step - since)
+        elif step % AVERAGE_EVERY == 1:
+            weight = AVERAGE_EVERY / max(self.settings.average * step, AVERAGE_EVERY)
+        else:
+            return
         for mean, latest in zip(self.averaged.parameters(), self.model.parameters(), strict=True):
             mean.lerp_(latest, weight)
 
@@ -164,7 +172,12 @@ class Trainer:
                 self.best = {key: tensor.to("cpu", copy=True) for key, tensor in model.state_dict().items()}
             if self.team.leads:
                 progress = describe(state, state.checked_share)
-                logger.info("dev %s %.2f (%s weights) at %s", metric, scores[metric], name, progress)
+                logger.info("dev %s %.4g (%s weights) at %s", metric, scores[metric], name, progress)
+        if self.settings.average_trigger and state.averaging_since is None:
+            merits = [sign * entry["dev"][metric] for entry in state.log if "dev" in entry]
+            earlier = merits[: -1 - self.settings.average_trigger]
+            if earlier and merits[-1] < max(earlier):
+                state.averaging_since = state.step
         if state.stale_checks >= self.settings.patience and state.stalled_step is None:
             state.stalled_step = state.step
         if self.team.leads and not self.schedule.finished(state):

@@ -1,4 +1,4 @@
-"""The operations that a Transformer spends its time in, other than matrix products.
+"""The operations that a network spends its time in, other than matrix products.
 
 On a CPU each is one fused kernel forward and one backward. Elsewhere `ulimi.nn.plain` does the same work.
 Widths are multiples of 16, and tensors are (rows, width) in float32 or bfloat16.
@@ -9,24 +9,44 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from ulimi.jit import Array
 from ulimi.nn import plain
-from ulimi.nn.kernels import attention, loss, norm
+from ulimi.nn.kernels import attention, loss, masks, norm
 from ulimi.nn.packing import Packed
 
 # Enough blocks of rows to occupy a large CPU. Fixed, so that sums do not depend on the thread count.
 _ROW_BLOCKS = 32
 
 
-def _flat(tensor: Tensor) -> Array:
+def flat(tensor: Tensor) -> Array:
     """The tensor's own memory, as the kernels take it."""
-    flat = tensor.detach().view(-1)
-    return (flat.view(torch.uint16) if flat.dtype == torch.bfloat16 else flat).numpy()
+    values = tensor.detach().view(-1)
+    return (values.view(torch.uint16) if values.dtype == torch.bfloat16 else values).numpy()
 
 
-def _run(kernel: Callable[..., None], *arguments: Any) -> None:
-    kernel(*(_flat(one) if isinstance(one, Tensor) else one for one in arguments))
+def run(kernel: Callable[..., None], *arguments: Any) -> None:
+    kernel(*(flat(one) if isinstance(one, Tensor) else one for one in arguments))
+
+
+class _Dropout(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, values: Tensor, rate: float) -> Tensor:
+        context.dropout = float(rate), int(torch.randint(2**31, ()))
+        return _Dropout.backward(context, values)[0]
+
+    @staticmethod
+    def backward(context: Any, values: Tensor) -> tuple[Tensor, None]:
+        dropped = values.new_empty(values.shape)
+        run(masks.drop, values.contiguous(), *context.dropout, dropped)
+        return dropped, None
+
+
+def dropout(values: Tensor, rate: float) -> Tensor:
+    if not rate:
+        return values
+    return _Dropout.apply(values, rate) if values.is_cpu else functional.dropout(values, rate)
 
 
 class _AddNorm(torch.autograd.Function):
@@ -37,7 +57,7 @@ class _AddNorm(torch.autograd.Function):
         context.dropout = float(rate), int(torch.randint(2**31, ())) if rate else 0
         summed, normed = torch.empty_like(stream), torch.empty_like(branch)
         moments = stream.new_empty(len(stream), 2)
-        _run(norm.forward, stream, branch, gain, bias, *context.dropout, summed, normed, moments)
+        run(norm.forward, stream, branch, gain, bias, *context.dropout, summed, normed, moments)
         context.save_for_backward(summed, moments, gain)
         return summed, normed
 
@@ -47,7 +67,7 @@ class _AddNorm(torch.autograd.Function):
         d_stream, d_branch = torch.empty_like(d_summed), torch.empty_like(d_normed)
         d_affine = d_stream.new_zeros(2, _ROW_BLOCKS, d_stream.shape[1])
         inputs = d_summed, d_normed, *context.saved_tensors
-        _run(norm.backward, *inputs, *context.dropout, d_stream, d_branch, *d_affine)
+        run(norm.backward, *inputs, *context.dropout, d_stream, d_branch, *d_affine)
         return d_stream, d_branch, *d_affine.sum(1), None
 
 
@@ -85,7 +105,7 @@ class _Attend(torch.autograd.Function):
         context.rows, context.shared = (query_rows, memory_rows), memory is queries
         context.save_for_backward(queries, memory)
         output = _with_blank_filler(queries, width, query_rows)
-        _run(attention.attend, queries, memory, queries, memory, output, *context.arguments, False)
+        run(attention.attend, queries, memory, queries, memory, output, *context.arguments, False)
         return output
 
     @staticmethod
@@ -96,7 +116,7 @@ class _Attend(torch.autograd.Function):
             d_queries if context.shared else _with_blank_filler(memory, memory.shape[1], context.rows[1])
         )
         tensors = queries, memory, d_queries, d_memory, d_output.contiguous()
-        _run(attention.attend, *tensors, *context.arguments, True)
+        run(attention.attend, *tensors, *context.arguments, True)
         return d_queries, None if context.shared else d_memory, *[None] * 6
 
 
@@ -116,7 +136,7 @@ class _CrossEntropy(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, states: Tensor, weight: Tensor, targets: Tensor, smoothing: float) -> Tensor:
         logits, losses = states @ weight.T, torch.empty(len(targets))
-        _run(loss.cross_entropy, logits, targets, float(smoothing), losses)
+        run(loss.cross_entropy, logits, targets, float(smoothing), losses)
         context.save_for_backward(states, weight, logits)
         return losses.sum()
 

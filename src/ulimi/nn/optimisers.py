@@ -1,4 +1,4 @@
-"""AdamW, alone or with Muon on the hidden matrices."""
+"""AdamW, alone or with Muon on the hidden matrices, and plain SGD."""
 
 import math
 from collections import defaultdict
@@ -80,7 +80,10 @@ class Optimiser:
         else:
             groups.append({"params": matrices})
         betas, decay = (settings.momentum, settings.beta2), settings.weight_decay
-        self.parts.append(torch.optim.AdamW(groups, 0.0, betas, settings.epsilon, decay, fused=True))
+        if settings.optimiser == "sgd":
+            self.parts.append(torch.optim.SGD(groups, 0.0, weight_decay=decay, foreach=True))
+        else:
+            self.parts.append(torch.optim.AdamW(groups, 0.0, betas, settings.epsilon, decay, fused=True))
 
     def step(self, rate: float) -> bool:
         """Apply and clear the gradients. If they are not finite, change nothing and return False."""

@@ -36,6 +36,12 @@ class Packed:
         ids, positions = torch.from_numpy(table).to(device)
         return cls(ids, positions, starts)
 
+    @classmethod
+    def even(cls, sentences: int, length: int, device: torch.device) -> "Packed":
+        """The layout alone of sentences that are equally long."""
+        positions = torch.arange(length, device=device).repeat(sentences)
+        return cls(torch.zeros_like(positions), positions, np.arange(sentences + 1) * length)
+
     @property
     def tokens(self) -> int:
         return int(self.starts[-1])

@@ -29,6 +29,7 @@ class State:
     check_seconds: float = 0.0
     stale_checks: int = 0
     stalled_step: int | None = None
+    averaging_since: int | None = None  # the step at which `average_trigger` fired
     best: dict[str, Any] | None = None
     log: list[dict[str, Any]] = field(default_factory=list)
 
@@ -39,6 +40,18 @@ class State:
     @property
     def tokens_per_second(self) -> float:
         return self.tokens / self.step_seconds if self.step_seconds else 0.0
+
+    def summary(self) -> dict[str, Any]:
+        """Of a finished run, for its manifest."""
+        assert self.best is not None
+        return {
+            "steps": self.step,
+            "epochs": round(self.epochs, 2),
+            "best_step": self.best["step"],
+            "best_weights": self.best["weights"],
+            "stopped_early": self.stalled_step is not None,
+            "seconds": round(self.seconds, 1),
+        }
 
 
 @dataclass(frozen=True)
@@ -65,6 +78,8 @@ class Schedule:
         settings, step = self.settings, state.step + 1
         if settings.schedule == "inverse_sqrt":
             return settings.learning_rate * min(step / settings.warmup, math.sqrt(settings.warmup / step))
+        if settings.schedule == "constant":
+            return settings.learning_rate * min(step / settings.warmup, 1.0)
         spent = self.spent(state)
         warmed = max(step / settings.warmup, 10 * spent)  # A short run warms up in its first tenth.
         return settings.learning_rate * min(1.0, warmed, (1 - spent) / DECAY) * self._unwound(state)
@@ -73,7 +88,8 @@ class Schedule:
         return self.spent(state) >= 1 or self._unwound(state) <= 0
 
     def check_due(self, state: State) -> bool:
-        interval = self.settings.check_steps or min(max(3 * state.epoch_steps, 200), 2000)
+        epochs = self.settings.check_epochs
+        interval = self.settings.check_steps or min(max(epochs * state.epoch_steps, 200), 2000)
         checks = self.settings.checks
         new_part = math.floor(self.spent(state) * checks) > math.floor(state.checked_share * checks)
         return new_part or state.step - state.checked_step >= interval
@@ -81,6 +97,6 @@ class Schedule:
     def _unwound(self, state: State) -> float:
         if state.stalled_step is None:
             return 1.0
-        if self.settings.schedule == "inverse_sqrt":
+        if self.settings.schedule != "linear":
             return 0.0
         return 1 - (state.step - state.stalled_step) / (WIND_DOWN * state.stalled_step)

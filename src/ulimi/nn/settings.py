@@ -26,7 +26,7 @@ class TransformerSettings(Settings):
 
 
 class TrainingSettings(Settings):
-    optimiser: Literal["muon", "adamw"] = "muon"
+    optimiser: Literal["muon", "adamw", "sgd"] = "muon"
     learning_rate: PositiveFloat = 4e-3
     embedding_rate: PositiveFloat = 1.0  # as a multiple of the learning rate
     momentum: Share = 0.9
@@ -34,12 +34,15 @@ class TrainingSettings(Settings):
     epsilon: PositiveFloat = 1e-9
     weight_decay: NonNegativeFloat = 0.1
     clip: NonNegativeFloat = 1.0  # the gradient's largest norm; 0 for none
-    schedule: Literal["linear", "inverse_sqrt"] = "linear"
+    schedule: Literal["linear", "inverse_sqrt", "constant"] = "linear"
     warmup: PositiveInt = 50  # steps
     batch_tokens: PositiveInt = 2000  # for each process
     average: Share = 0.1  # the latest share of the run that the averaged weights reflect
+    # NT-ASGD in its place: a plain mean, from when dev is worse than it was this many checks before.
+    average_trigger: PositiveInt | None = None
     checks: PositiveInt = 8  # the fewest dev checks over a budget
-    check_steps: PositiveInt | None = None  # the most steps between two; by default about three epochs
+    check_steps: PositiveInt | None = None  # the most steps between two; by default,
+    check_epochs: PositiveFloat = 3  # this many epochs' worth, within bounds
     patience: PositiveInt = 4  # checks without a gain before the run winds down
     precision: Literal["auto", "bf16", "fp32"] = "auto"
 

@@ -5,11 +5,14 @@ cover it exactly, and decoding is concatenation whatever the method.
 """
 
 import json
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
-from typing import ClassVar
+
+import regex
 
 from ulimi.errors import UlimiError
 from ulimi.text import StrPath
@@ -19,6 +22,9 @@ CONTROL_PIECES = ("<pad>", "<unk>", "<s>", "</s>")
 BYTE_PIECES = tuple(f"<0x{byte:02X}>" for byte in range(256))
 SPACE = "▁"
 VOCABULARY_FILE = "segmenter.json"
+GRAPHEME = regex.compile(r"\X")
+# These are always written as bytes: white space other than a space, and what SentencePiece keeps for itself.
+NEVER_LEARNED = re.compile(rf"[^\S ]|[\0{SPACE}▅]")
 
 
 def reserved_pieces(symbols: Sequence[str]) -> list[str]:
@@ -32,8 +38,6 @@ class Segmenter(ABC):
     In `pieces`, `▁` stands for a space. A literal `▁`, other white space and unseen characters are
     written as their UTF-8 bytes, so a piece's name is unique and never holds white space.
     """
-
-    files: ClassVar[tuple[str, ...]] = (VOCABULARY_FILE,)
 
     def __init__(self, method: str, pieces: Sequence[str]) -> None:
         self.method = method
@@ -73,7 +77,7 @@ class Segmenter(ABC):
 
     def decode(self, rows: Iterable[Iterable[int]]) -> list[str]:
         """Each row's text. Control ids, and bytes that spell no character, are left out."""
-        spelling = self._spellings.__getitem__
+        spelling = self.spellings.__getitem__
         return [b"".join(map(spelling, row)).decode(errors="ignore").removeprefix(" ") for row in rows]
 
     def segment(self, text: str) -> list[str]:
@@ -86,6 +90,19 @@ class Segmenter(ABC):
             return self.decode([[self._ids_by_name[piece] for piece in pieces]])[0]
         except KeyError as error:
             raise UlimiError(f"{error} is not a piece of this segmenter.") from None
+
+    def parts(self, pieces: Iterable[str]) -> list[list[str]]:
+        """Pieces as a person would mark them: each word's parts, cut only between graphemes."""
+        spelt = [self.spellings[self._ids_by_name[piece]] for piece in pieces]
+        cuts, at, words = set(accumulate(map(len, spelt))), 0, list[list[str]]()
+        for word in b"".join(spelt).split(b" "):
+            words.append([""])
+            for grapheme in GRAPHEME.findall(word.decode()):
+                words[-1] += [""] * (at in cuts and bool(words[-1][-1]))
+                words[-1][-1] += grapheme
+                at += len(grapheme.encode())
+            at += 1
+        return [parts for parts in words if parts[0]]
 
     def symbol_id(self, symbol: str) -> int:
         return len(CONTROL_PIECES) + self.symbols.index(symbol)
@@ -118,7 +135,8 @@ class Segmenter(ABC):
         return {text: piece for piece, text in enumerate(self.texts) if text}
 
     @cached_property
-    def _spellings(self) -> list[bytes]:
+    def spellings(self) -> list[bytes]:
+        """The UTF-8 that each piece stands for."""
         spellings = [name.replace(SPACE, " ").encode() for name in self.pieces]
         spellings[: len(CONTROL_PIECES)] = [b""] * len(CONTROL_PIECES)
         spellings[self.byte_ids.start : self.byte_ids.stop] = [bytes([byte]) for byte in range(256)]

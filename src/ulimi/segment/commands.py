@@ -1,15 +1,21 @@
-"""`ulimi segment train`, `apply` and `join`, as functions. A string is a path; text goes in `lines`."""
+"""`ulimi segment train`, `apply`, `join` and `eval`. A string is a path; text goes in `lines`."""
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from ulimi import store, text
+from ulimi.climbing import descend
 from ulimi.errors import UlimiError
 from ulimi.segment.base import Segmenter
 from ulimi.segment.methods import learn, load
 from ulimi.text import StrPath
 from ulimi.text.files import path_list
+
+if TYPE_CHECKING:
+    from ulimi.segment.boundaries import BoundaryScores, Gold
 
 logger = logging.getLogger(__name__)
 
@@ -35,6 +41,7 @@ def train(
     size: int | None = None,
     preset: str | None = None,
     settings: Mapping[str, Any] | None = None,
+    gold: StrPath | None = None,
     exclude: StrPath | Sequence[StrPath] = (),
     columns: Sequence[str] = (),
     lang: str | None = None,
@@ -43,7 +50,10 @@ def train(
     threads: int | None = None,
     overwrite: bool = False,
 ) -> Segmenter:
-    """Learn a segmenter, BPE unless told otherwise, and write it to the model folder `out`."""
+    """Learn a segmenter, BPE unless told otherwise, and write it to the model folder `out`.
+
+    `gold` is a table of divided words, on which Morfessor's corpus weight is tuned.
+    """
     from ulimi.segment.settings import PRESETS, SegmentSettings  # Pydantic is slow to import.
     from ulimi.settings import preset_values
 
@@ -61,14 +71,33 @@ def train(
     languages = sorted({language for language in (lang, *(read.language for read in texts)) if language})
 
     asked = {**chosen.model_dump(), "seed": seed}
-    request = {"data": {"train": store.fingerprint(corpus)}, "languages": languages, "settings": asked}
-    with store.build(out, kind=KIND, request=request, inputs=[*files, *exclude], overwrite=overwrite) as job:
+    if gold and chosen.method != "morfessor":
+        raise UlimiError("--gold tunes Morfessor's corpus weight. Add --method morfessor, or leave it out.")
+    divided = _gold(gold, encoding) if gold else None
+    data = {"train": store.fingerprint(corpus), "gold": divided and store.fingerprint([repr(divided)])}
+    request, inputs = (
+        {"data": data, "languages": languages, "settings": asked},
+        [*files, *exclude, *filter(None, [gold])],
+    )
+    with store.build(out, kind=KIND, request=request, inputs=inputs, overwrite=overwrite) as job:
         if job.finished:
             logger.info(f"{out} is already trained on this text with these settings.")
             return load(out)
-        segmenter = learn(corpus, method=chosen.method, size=chosen.size, threads=threads, seed=seed)
+
+        @cache
+        def learned(weight: float) -> Segmenter:
+            options: dict[str, Any] = {**asked, "corpus_weight": weight}
+            return learn(corpus, **options, threads=threads)
+
+        weight = chosen.corpus_weight
+        if divided:
+            ladder = [round(weight * 2 ** (step / 2), 4) for step in range(-12, 13)]
+            # Of two that score alike the lower wins, so that a start which cuts nothing is not a dead end.
+            weight = descend(ladder, 12, lambda one: 1e-9 * one - divided.score(learned(one)).boundary_f1)
+            logger.info(f"Chosen on {len(divided.words):,} gold words: corpus_weight={weight}")
+        segmenter = learned(weight)
         segmenter.save(job.folder)
-        used = {**asked, "size": len(segmenter)}
+        used = {**asked, "size": len(segmenter), "corpus_weight": weight}
         details = {"lines": len(corpus), "words": sum(len(line.split()) for line in corpus)}
         scores = {"pieces_per_word": _pieces_per_word(segmenter, corpus)}
         card = _CARD.format(**used, **details, **scores)
@@ -111,6 +140,17 @@ def join(
                 f"Give the output of `ulimi segment apply {model}`."
             ) from None
     return joined
+
+
+def evaluate(model: StrPath, gold: StrPath, *, encoding: str | None = None) -> "BoundaryScores":
+    """Boundary precision, recall and F1 against a table with the columns `word` and `surface`."""
+    return _gold(gold, encoding).score(load(model))
+
+
+def _gold(path: StrPath, encoding: str | None) -> "Gold":
+    from ulimi.segment.boundaries import Gold  # NumPy is slow to import, and `apply` needs none.
+
+    return Gold.read(Path(path), encoding)
 
 
 def _in_memory(lines: Iterable[str]) -> list[str]:

@@ -6,12 +6,10 @@ from functools import cache
 
 import regex
 
-from ulimi.segment.base import SPACE, Segmenter, reserved_pieces
-
-_GRAPHEME = regex.compile(r"\X")
+from ulimi.segment.base import GRAPHEME, SPACE, Segmenter, reserved_pieces
 
 
-def _word_pattern(symbols: Sequence[str]) -> "regex.Pattern[str]":
+def word_pattern(symbols: Sequence[str]) -> "regex.Pattern[str]":
     """A word or a sign, with its marks and the space before it; a symbol stands alone."""
     alone = r"\s" + "".join(regex.escape(symbol) for symbol in (SPACE, *symbols))
     letters = rf"[\w--[{alone}]]+"
@@ -22,7 +20,7 @@ def _word_pattern(symbols: Sequence[str]) -> "regex.Pattern[str]":
 
 class LookupSegmenter(Segmenter):
     def _encode(self, texts: list[str]) -> list[list[int]]:
-        cut = _word_pattern(self.symbols).findall if self.method == "word" else list
+        cut = word_pattern(self.symbols).findall if self.method == "word" else list
         spell = cache(self._spell)
         return [[piece for unit in cut(text) for piece in spell(unit)] for text in texts]
 
@@ -32,7 +30,7 @@ class LookupSegmenter(Segmenter):
             return [self._ids_by_text[unit]]
         if len(unit) == 1:
             return self._as_bytes(unit)
-        graphemes = _GRAPHEME.findall(unit)
+        graphemes = GRAPHEME.findall(unit)
         return [piece for part in (graphemes if len(graphemes) > 1 else unit) for piece in self._spell(part)]
 
 
@@ -43,9 +41,9 @@ def learn_characters(alphabet: Sequence[str], symbols: Sequence[str]) -> LookupS
 def learn_words(
     texts: Iterable[str], alphabet: Sequence[str], size: int | None, symbols: Sequence[str]
 ) -> LookupSegmenter:
-    pattern = _word_pattern(symbols)
+    pattern = word_pattern(symbols)
     counts = Counter(word for text in texts for word in pattern.findall(text) if len(word) > 1)
-    graphemes = sorted({part for word in counts for part in _GRAPHEME.findall(word) if len(part) > 1})
+    graphemes = sorted({part for word in counts for part in GRAPHEME.findall(word) if len(part) > 1})
     # With no size, words seen once are left out, so that a model has something to learn spelling from.
     words = [word for word, count in counts.items() if size is not None or count > 1]
     words.sort(key=lambda word: (-counts[word], word))

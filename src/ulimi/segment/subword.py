@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
-from ulimi.segment.base import BOS, EOS, PAD, SPACE, UNK, VOCABULARY_FILE, Segmenter
+from ulimi.segment.base import BOS, EOS, PAD, SPACE, UNK, Segmenter
 from ulimi.text import StrPath
 
 if TYPE_CHECKING:
@@ -22,8 +22,6 @@ _PART = re.compile(r".{1,1000}(?= |$)|.{1000}")
 
 
 class SubwordSegmenter(Segmenter):
-    files = (VOCABULARY_FILE, MODEL_FILE)
-
     def __init__(self, method: str, model: bytes) -> None:
         self._model = model
         self._processor = SentencePieceProcessor(model_proto=model)

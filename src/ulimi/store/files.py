@@ -34,6 +34,18 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         partial.unlink(missing_ok=True)
 
 
+def check_export(file: str | os.PathLike[str], model: str | os.PathLike[str], overwrite: bool) -> None:
+    """Refuses to write a single file over a person's own, or into the model that it comes from."""
+    if Path(file).resolve().is_relative_to(Path(model).resolve()):
+        raise UlimiError(
+            f"{file} is inside the model {model}, which must stay as it is. Choose another place."
+        )
+    if os.path.lexists(file) and not Path(file).is_file():
+        raise UlimiError(f"{file} is not a plain file. Give the name of the file to write.")
+    if Path(file).exists() and not overwrite:
+        raise UlimiError(f"{file} already exists. Choose another name, or add --overwrite to replace it.")
+
+
 def flush(path: Path) -> None:
     """Puts a file's contents on the disk, so that a rename after it cannot outlive them in a power cut."""
     with path.open("r+b") as file:  # Windows syncs only what is open for writing.

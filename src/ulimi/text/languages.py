@@ -28,7 +28,8 @@ _ALIASES = """
     vie vi vietnamese | wol wo wolof | xho xh xhosa isixhosa | yor yo yoruba | zho zh cmn chinese
     zul zu zulu isizulu
 """
-_CODES = {name: names[0] for names in map(str.split, re.split(r"[|\n]", _ALIASES)) for name in names}
+_NAMES = {names[0]: names for names in map(str.split, re.split(r"[|\n]", _ALIASES)) if names}
+_CODES = {name: code for code, names in _NAMES.items() for name in names}
 
 _TAG = re.compile(r"(?P<code>[a-z]{2,3})(?:[-_](?P<script>[a-z]{4}))?(?:[-_](?P<region>[a-z]{2}|\d{3}))?")
 # Short suffixes and column names that say what a file or a column is for.
@@ -63,6 +64,18 @@ def same_language(a: str | None, b: str | None) -> bool:
         return False
     (code_a, script_a), (code_b, script_b) = _parse(a), _parse(b)
     return code_a == code_b and (script_a == script_b or not script_a or not script_b)
+
+
+def short_code(name: str) -> str:
+    """The two-letter code if there is one: `zu` for `isiZulu`, and `ug-Arab` for `uig-Arab`."""
+    code, script = _parse(name)
+    code = next((one for one in _NAMES.get(code, ()) if len(one) == 2), code)
+    return f"{code}-{script.title()}" if script else code
+
+
+def english_name(name: str) -> str:
+    """`Zulu` for `zul`. A code that is not known here is its own name."""
+    return next((one.title() for one in _NAMES.get(_parse(name)[0], ()) if len(one) > 3), name)
 
 
 def language_code(name: str) -> str | None:

@@ -74,6 +74,10 @@ def _multiply(builder: Any, left: Any, right: Any) -> Any:
     return builder.fmul(left, right, flags=["contract"])
 
 
+def _divide(builder: Any, left: Any, right: Any) -> Any:
+    return builder.fdiv(left, right)
+
+
 def _elementwise(emit: Callable[..., Any]) -> Any:
     @intrinsic
     def apply(_: Any, left: Any, right: Any) -> Any:
@@ -108,6 +112,7 @@ def _define_operator(symbol: Any, emit: Callable[..., Any]) -> None:
 _define_operator(operator.add, _add)
 _define_operator(operator.sub, _subtract)
 _define_operator(operator.mul, _multiply)
+_define_operator(operator.truediv, _divide)
 maximum = _elementwise(_larger)
 total = _reduction(_add)
 largest = _reduction(_larger)
@@ -175,7 +180,7 @@ def first(_: Any, count: Any, value: Any, otherwise: Any) -> Any:
 
 @intrinsic
 def exp(_: Any, value: Any) -> Any:
-    """exp(x) for x <= 0, to a few parts in a million. It bottoms out at 2**-60: denormal floats are slow."""
+    """exp(x) for x < 88, to a few parts in a million. It bottoms out at 2**-60: denormal floats are slow."""
 
     def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
         power = _larger(builder, _floats(-60.0), builder.fmul(arguments[0], _floats(1 / math.log(2))))

@@ -1,0 +1,1 @@
+"""Text in a related language, respelt to look like the target's."""

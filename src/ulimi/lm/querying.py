@@ -1,0 +1,74 @@
+"""`ulimi lm eval`, `score`, `suggest` and `generate`, as functions of a model's folder."""
+
+from collections.abc import Iterable, Sequence
+
+from ulimi import text
+from ulimi.errors import UlimiError
+from ulimi.lm.evaluation import Evaluation
+from ulimi.lm.model import load
+from ulimi.lm.passage import read_passage
+from ulimi.lm.scores import Scores
+from ulimi.lm.suggesting import Suggestion
+from ulimi.text import StrPath
+
+
+def evaluate(
+    model: StrPath,
+    files: StrPath | Sequence[StrPath] = (),
+    *,
+    lines: Iterable[str] | None = None,
+    context: bool = False,
+    adapt: bool = False,
+    columns: Sequence[str] = (),
+    encoding: str | None = None,
+    device: str | None = None,
+    threads: int | None = None,
+) -> Evaluation:
+    """The model's figures on a test text, given as files or in `lines`."""
+    loaded = load(model, device=device, threads=threads)
+    passage = read_passage(files, lines, columns=columns, encoding=encoding)
+    return loaded.evaluate(passage.lines, context=context, adapt=adapt)
+
+
+def score(
+    model: StrPath,
+    file: StrPath | None = None,
+    *,
+    lines: Iterable[str] | None = None,
+    context: bool = False,
+    adapt: bool = False,
+    columns: Sequence[str] = (),
+    encoding: str | None = None,
+    device: str | None = None,
+    threads: int | None = None,
+) -> Scores:
+    """A score for each line, blank ones too. With neither `file` nor `lines`, reads standard input."""
+    loaded = load(model, device=device, threads=threads)
+    if lines is None:
+        lines = text.read_lines(file, columns=columns, encoding=encoding, allow_empty=True).lines
+    elif file is not None:
+        raise UlimiError("Both a file and lines= were given. Give one of them.")
+    return loaded.score(lines, context=context, adapt=adapt)
+
+
+def suggest(
+    model: StrPath, typed: str = "", *, count: int = 5, device: str | None = None
+) -> list[Suggestion]:
+    """See `LanguageModel.suggest`. To ask more than once, load the model."""
+    return load(model, device=device).suggest(typed, count)
+
+
+def generate(
+    model: StrPath,
+    prompt: str = "",
+    *,
+    count: int = 1,
+    words: int = 100,
+    temperature: float = 1.0,
+    top: int | None = None,
+    seed: int = 1,
+    device: str | None = None,
+) -> list[str]:
+    """See `LanguageModel.generate`."""
+    loaded = load(model, device=device)
+    return loaded.generate(prompt, count=count, words=words, temperature=temperature, top=top, seed=seed)
