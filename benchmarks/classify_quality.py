@@ -24,7 +24,7 @@ SHARED = ["entertainment", "health", "politics", "sports"]
 PARALLEL = {"yor": ["menyo20k/train"], "xho": ["memat-medical/train", "mafand-eng-xho/dev"]}
 SHUFFLES, SAMPLES, FEW = 3, 5, 100
 # The peer's grid: blocks of features, C, class weights. It reads text with no marks, which helps it.
-GRID = list(product(["letters", "words", "letters words"], [0.3, 1, 3], [None, "balanced"]))
+GRID = list(product(["letters", "words", "letters words"], [0.3, 1, 3, 10], [None, "balanced"]))
 
 
 def table(options, language, split):

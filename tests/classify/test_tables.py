@@ -47,7 +47,7 @@ def test_untidy_labels_and_empty_texts(news, tmp_path, caplog):
     ):
         assert message in caplog.text
     assert (
-        classify.evaluate(tmp_path / "m", rows=[("ibà oògùn", "HEALTH")]).estimates["accuracy"].score == 100
+        classify.evaluate(tmp_path / "m", rows=[("ibà oògùn", "HEALTH.")]).estimates["accuracy"].score == 100
     )
 
 
@@ -123,6 +123,11 @@ def test_a_table_keeps_its_columns_and_its_text_stays_text(command, model, tmp_p
     one = json.loads(command("predict", model, tmp_path / "in.csv", "--json").splitlines()[0])
     assert one["row"]["note"] == "=1+1"
     assert one["probabilities"] == pytest.approx(ulimi.load(model).predict("Ìdìbò ààrẹ").probabilities)
+
+
+def test_a_table_with_no_rows_keeps_its_header(command, model, tmp_path):
+    text.write_table(tmp_path / "in.csv", ["id", "text"], [])
+    assert command("predict", model, tmp_path / "in.csv") == "id\ttext\tpredicted\tprobability\n"
 
 
 def test_an_output_is_never_an_input(files, model):

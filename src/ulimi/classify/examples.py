@@ -57,7 +57,7 @@ def examples_of(rows: Iterable[tuple[str, str]]) -> list[Example]:
     examples = []
     for number, row in enumerate(rows, 1):
         match tuple(row) if not isinstance(row, str | dict) else None:
-            case (str(line), str(label) | int(label)):
+            case (str() as line, str() | int() as label):
                 examples.append(Example(text.normalise(line), text.normalise(str(label))))
             case _:
                 raise UlimiError(f"Row {number} is not a text and a label. Give each as (text, label).")

@@ -3,6 +3,7 @@
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from unicodedata import normalize
 
 from ulimi.errors import UlimiError
 
@@ -14,8 +15,8 @@ NAMED = 8
 
 
 def label_key(label: str) -> str:
-    """Equal for labels that differ only in case or spaces. Punctuation counts: `+1` is not `-1`."""
-    return "".join(label.casefold().split())
+    """Equal for labels that differ only in case, spaces, letter width or a last stop. `+1` is not `-1`."""
+    return "".join(normalize("NFKC", label).casefold().split()).removesuffix(".")
 
 
 def spellings(labels: Iterable[str], preferred: Sequence[str] = ()) -> dict[str, str]:
@@ -25,7 +26,7 @@ def spellings(labels: Iterable[str], preferred: Sequence[str] = ()) -> dict[str,
         groups[label_key(label)].append(label)
     for first, *others in groups.values():
         if others:
-            logger.warning(f"Read the label {listed(others)} as '{first}': only case or spaces differ.")
+            logger.warning(f"Read the label {listed(others)} as '{first}', which is only typed differently.")
     return {label: group[0] for group in groups.values() for label in group}
 
 

@@ -34,13 +34,15 @@ class Predictions:
             result: dict[str, Any] = {"label": prediction.label, "probabilities": prediction.probabilities}
             if self.explained:
                 result["features"] = prediction.features
-            if self.table:
+            if self.table is not None:
                 result["row"] = dict(zip(self.table.columns, self.table.rows[number], strict=True))
             yield result
 
     def as_lines(self) -> Iterator[str]:
         """Separated by tabs: the answers alone for lines, and the whole table for a table."""
-        rows = [self._header(), *self._rows()] if self.table else map(self._answer, self.predictions)
+        rows = (
+            [self._header(), *self._rows()] if self.table is not None else map(self._answer, self.predictions)
+        )
         for row in rows:
             yield "\t".join(_inert(text.as_line(cell).replace("\t", " ")) for cell in row) if any(row) else ""
 
@@ -51,7 +53,7 @@ class Predictions:
         text.write_table(path, rows[0], rows[1:])
 
     def _header(self) -> list[str]:
-        header = list(self.table.columns) if self.table else ["text"]
+        header = list(self.table.columns) if self.table is not None else ["text"]
         each = [f"p({label})" for label in self.labels if self.every_label]
         for name in ["predicted", "probability", *each, *["features"] * self.explained]:
             while name in header:  # The table is an earlier run's result.
@@ -60,7 +62,7 @@ class Predictions:
         return header
 
     def _rows(self) -> Iterator[list[str]]:
-        given = self.table.rows if self.table else [[line] for line in self.texts]
+        given = self.table.rows if self.table is not None else [[line] for line in self.texts]
         return ([*row, *self._answer(one)] for row, one in zip(given, self.predictions, strict=True))
 
     def _answer(self, prediction: Prediction) -> list[str]:
