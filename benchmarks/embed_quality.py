@@ -14,12 +14,13 @@ TEXT = {
 
 parser = harness.parser(__doc__)
 parser.add_argument("text", choices=TEXT)
+parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="for `embed train`")
 
 
 def main(options):
     for language, names in zip(LANGUAGES, TEXT[options.text], strict=True):
         files, out = [options.data / name for name in names], options.out / f"vectors-{language}"
-        more = ["--lang", language, "--threads", 1, "--overwrite"]
+        more = ["--lang", language, "--threads", 1, "--overwrite", *(f"--set={one}" for one in options.set)]
         trained = harness.ulimi("embed", "train", *files, "--out", out, *more, settings={"marks": False})
         harness.report(language, **{key: trained[key] for key in ("words", "vocabulary", "wall_seconds")})
     sides = [options.out / f"vectors-{language}" for language in LANGUAGES]
