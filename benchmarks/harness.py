@@ -1,12 +1,13 @@
-"""What the translation benchmarks share. Each prints JSON Lines, and needs the machine to itself."""
+"""What the benchmarks share. Each prints JSON Lines, and needs the machine to itself."""
 
 import argparse
 import json
 import os
 import subprocess
 import sys
-import time
+import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 from ulimi import corpus, text
 from ulimi.mt import material
@@ -22,6 +23,14 @@ REFERENCE_SHAPE = {
     "decoder_hidden": 1024,
     "vocabulary": 4000,
 }
+
+_MEASURING = """
+import os, subprocess, sys, time
+began = time.perf_counter()
+_, status, usage = os.wait4(subprocess.Popen(sys.argv[2:]).pid, 0)
+open(sys.argv[1], "w").write(f"{time.perf_counter() - began} {usage.ru_maxrss}")
+sys.exit(bool(status))
+"""
 
 
 def parser(description, peer=False):
@@ -44,16 +53,29 @@ def pair(data, stem, source="eng", target="zul"):
     return [data / f"{stem}.{source}", data / f"{stem}.{target}"]
 
 
+class Timed(NamedTuple):
+    seconds: float
+    peak_gb: float
+    output: bytes
+
+
+def timed(*command, stderr=None):
+    """A command's wall time, peak memory and standard output."""
+    # Linux counts a parent's memory at the fork in its child's peak, so a small process stands between.
+    with tempfile.TemporaryDirectory() as folder, Path(folder, "output").open("w+b") as output:
+        figures = Path(folder, "figures")
+        between = [sys.executable, "-S", "-c", _MEASURING, figures, *command]
+        if subprocess.run(list(map(str, between)), stdout=output, stderr=stderr).returncode:
+            raise SystemExit(f"This failed: {command}")
+        seconds, peak = map(float, figures.read_text().split())
+        output.seek(0)
+        return Timed(seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e9, output.read())
+
+
 def run(*command):
     """A command's JSON, with the wall time and peak memory of its process."""
-    began = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE)
-    output = process.stdout.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"This failed: {command}")
-    gigabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
-    return json.loads(output) | {"wall_seconds": time.perf_counter() - began, "peak_gb": gigabytes}
+    done = timed(*command)
+    return json.loads(done.output) | {"wall_seconds": done.seconds, "peak_gb": done.peak_gb}
 
 
 def ulimi(*arguments, settings=None):

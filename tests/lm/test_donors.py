@@ -113,3 +113,22 @@ def test_a_donor_never_makes_dev_worse(sentences, tmp_path):
     assert helped.scores["dev_bpc"] == pytest.approx(
         lm.evaluate(tmp_path / "helped", lines=options["dev_lines"]).bpc, abs=1e-3
     )
+
+
+@pytest.mark.parametrize("pool", [True, False])
+def test_a_donor_lends_a_word_model_its_words_unless_the_vocabulary_is_fixed(sentences, pool, tmp_path):
+    text.write_lines(tmp_path / "donor.txt", sentences(2, 500))
+    text.write_lines(tmp_path / "words.txt", sentences(1, 40))
+    options = {"lines": sentences(1, 40), "dev_lines": sentences(3, 40), "units": "word", "order": 2}
+    helped = options | {"donors": tmp_path / "donor.txt", "rules": "none", "settings": {"pool": pool}}
+    lm.train(out=tmp_path / "alone", **options)
+    manifest = lm.train(out=tmp_path / "open", **helped)
+    lm.train(out=tmp_path / "fixed", vocab=tmp_path / "words.txt", **helped)
+    alone, opened, fixed = (
+        lm.evaluate(tmp_path / name, lines=sentences(3, 40)) for name in ("alone", "open", "fixed")
+    )
+    assert opened.oov_rate < 0.5 * alone.oov_rate and fixed.oov_rate == alone.oov_rate
+    assert manifest.scores["dev_bpc"] == pytest.approx(opened.bpc, abs=1e-3) and opened.bpc < alone.bpc
+    assert lm.load(tmp_path / "open").predictor.begin(
+        np.zeros(0, int)
+    ).probabilities().sum() == pytest.approx(1)

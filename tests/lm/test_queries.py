@@ -2,6 +2,7 @@
 
 import json
 import math
+import random
 import subprocess
 import sys
 import unicodedata
@@ -14,7 +15,7 @@ from typer.testing import CliRunner
 import ulimi
 from ulimi import lm, text
 from ulimi.cli import app
-from ulimi.lm import cache
+from ulimi.lm import bulk, cache
 from ulimi.lm.passage import Passage
 
 
@@ -145,3 +146,27 @@ ulimi.lm.train({str(folder / "dev.uig")!r}, out="m", units="char", donors="donor
 ulimi.load("m").suggest("men ")
 sys.exit("torch" in sys.modules)"""
     subprocess.run([sys.executable, "-c", script], check=True, cwd=tmp_path)
+
+
+@pytest.mark.parametrize("model", ["word", "word-mix"])
+def test_a_large_file_is_scored_from_its_bytes_to_the_same_result(
+    folder, sentences, model, tmp_path, monkeypatch
+):
+    draw, odd = random.Random(1), " \t\u00a0\u2028\x85\x1f\ufeff\u0323\u212b\u1161😀ئ\x7f"
+    lines = [
+        "".join(
+            letter + draw.choice(odd) * (draw.random() < 0.02) for letter in unicodedata.normalize(form, line)
+        )
+        for line in ["", *sentences(3, 150)]
+        for form in ("NFC", "NFD")
+    ]
+    (tmp_path / "text").write_bytes("\n".join([*lines, ""]).encode())
+    expected = list(lm.score(folder / model, tmp_path / "text"))
+    monkeypatch.setattr(bulk, "LARGE_BYTES", 0)
+    monkeypatch.setattr("ulimi.ngram.vocabulary._BLOCK_BYTES", 500)
+    assert bulk.score_file(lm.load(folder / model), bulk.read_blocks(tmp_path / "text"), None)
+    assert list(lm.score(folder / model, tmp_path / "text")) == expected
+    for bad in (b"\xe9", b"\xc0\xaf", b"\xe0\x81\x81", b"\xed\xa0\x80", b"\xe1\xba", b"\xa1"):
+        (tmp_path / "text").write_bytes(b"men\nmen " + bad + b"\n")
+        with pytest.raises(ulimi.UlimiError, match=r"line 2: byte 0x.. is not valid"):
+            lm.score(folder / model, tmp_path / "text")

@@ -44,7 +44,7 @@ def written(model, vocabulary):
 
 @pytest.mark.parametrize("order", [1, 2, 4, 12])
 def test_a_model_comes_back_from_its_arpa(random_lines, order, monkeypatch):
-    monkeypatch.setattr("ulimi.ngram.arpa_reader._BYTES_AT_ONCE", 300)
+    monkeypatch.setattr("ulimi.ngram.vocabulary._BLOCK_BYTES", 300)
     monkeypatch.setattr("ulimi.ngram.arpa_writer._LINES_AT_ONCE", 50)
     lines = [*random_lines(order), "<s> </s> <unk> \\<s> \\end\\ <pad> -1.5"]
     model, vocabulary = trained(lines, order)

@@ -57,7 +57,11 @@ class LanguageModel:
         encoded = self.units.encode(passage)
         log10 = self.predictor.log10(encoded.ids, context or adapt)
         return Scores(
-            passage, self.units, self.known, encoded, cache.adapted(encoded.ids, log10) if adapt else log10
+            lambda: passage,
+            self.units,
+            self.known,
+            encoded,
+            cache.adapted(encoded.ids, log10) if adapt else log10,
         )
 
     def evaluate(self, lines: Iterable[str], *, context: bool = False, adapt: bool = False) -> Evaluation:

@@ -8,11 +8,11 @@ from functools import cache
 
 import numpy as np
 
-from ulimi import ngram
 from ulimi.climbing import descend
 from ulimi.jit import Array
 from ulimi.lm.material import Fold
 from ulimi.lm.mixture import fit_weights
+from ulimi.lm.ngram_parts import part_texts
 from ulimi.lm.ngram_settings import NgramSettings
 from ulimi.lm.passage import Passage
 from ulimi.lm.unit_learning import UnitPlan
@@ -28,6 +28,7 @@ REACH_IN_LETTERS, HIGHEST_TRIED = 20, 12
 PRICE_OF_DOUBLING = 0.002
 # A donor must help the held-out lines by this many standard errors.
 DONOR_SURENESS = 2.0
+_LEAST_WEIGHT = 1e-4
 
 
 @dataclass(frozen=True)
@@ -40,10 +41,6 @@ class Choice:
     weights: Sequence[float] = (1.0,)
     bpc: float | None = None
     cost: float = field(default=math.inf, repr=False)
-
-
-def donor_texts(target: Array, donors: Sequence[Array], pool: bool) -> list[Array]:
-    return [np.concatenate([target, donor]) if pool else donor for donor in donors]
 
 
 @dataclass(frozen=True)
@@ -68,31 +65,27 @@ class Chooser:
         gathered, line_starts, spelling, highest, at = [], [], 0.0, self.settings.order, 0
         for train, dev in self.folds:
             units = plan.learn([train, *donors], self.vocabulary)
-            target, held = units.encode(train).ids, units.encode(dev)
+            parts = part_texts(units, train, donors, self.settings.pool, plan.is_fixed(self.vocabulary))
+            target, held = parts[0].ids, units.encode(dev)
             if highest is None:
                 letters = train.characters.sum() / len(target)
                 reach = min(
                     math.ceil(REACH_IN_LETTERS / letters) + 1, self.most_tokens_by_order / len(target)
                 )
                 highest = int(np.clip(reach, 3, HIGHEST_TRIED))
-            texts = [
-                target,
-                *donor_texts(target, [units.encode(one).ids for one in donors], self.settings.pool),
-            ]
-            gathered.append(
-                [Evidence.gather(list(ngram.count(ids, len(units), highest)), held.ids) for ids in texts]
-            )
+            gathered.append([part.evidence(highest, held.ids) for part in parts])
             bits = units.spelling_bits(dev, held)
             spelling += 0.0 if bits is None else float(bits.sum())
             line_starts.append(at + held.line_starts)
             at += len(held.ids)
         assert highest is not None
         models = [Evidence.joined(folds) for folds in zip(*gathered, strict=True)]
+        own_words = plan.method == "word" and not plan.is_fixed(self.vocabulary)
         characters = sum(int(fold.dev.characters.sum()) for fold in self.folds)
 
         @cache
         def at_order(order: int) -> Choice:
-            discounts, weights, mixed = self._fit(models, order, np.concatenate(line_starts))
+            discounts, weights, mixed = self._fit(models, order, np.concatenate(line_starts), own_words)
             bpc = float(spelling - np.log2(mixed).sum()) / characters
             stored = sum(
                 model.sizes[:order].sum() for model, weight in zip(models, weights, strict=True) if weight
@@ -111,7 +104,7 @@ class Chooser:
         return choice
 
     def _fit(
-        self, models: Sequence[Evidence], order: int, line_starts: Array
+        self, models: Sequence[Evidence], order: int, line_starts: Array, own_words: bool
     ) -> tuple[list[Array | None], list[float], Array]:
         """Discounts, weights and the mixture's probabilities.
 
@@ -126,7 +119,8 @@ class Chooser:
         def nats(chosen: list[int]) -> Array:
             return np.add.reduceat(np.log(fit_weights(each[chosen]) @ each[chosen]), line_starts)
 
-        for donor in used[:0:-1]:
+        # A part that alone knows some words must stay, or they would have no probability.
+        for donor in () if own_words else used[:0:-1]:
             others = [index for index in used if index != donor]
             gains = nats(used) - nats(others)
             if gains.mean() <= DONOR_SURENESS * gains.std() / math.sqrt(len(gains)):
@@ -139,4 +133,6 @@ class Chooser:
             discounts[index] = models[index].tune(order, discounts[index], others)
             each[index] = models[index].probabilities(order, discounts[index])
             weights[used] = fit_weights(each[used])
+        if own_words:
+            weights = (weights + _LEAST_WEIGHT) / (weights + _LEAST_WEIGHT).sum()
         return discounts, weights.tolist(), weights @ each

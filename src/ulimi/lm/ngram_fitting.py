@@ -4,15 +4,14 @@ import logging
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from ulimi import ngram
 from ulimi.errors import UlimiError
 from ulimi.lm.fitted import Fitted
 from ulimi.lm.material import Material, sample
 from ulimi.lm.mixture import Mixture, Part
 from ulimi.lm.model import LanguageModel
-from ulimi.lm.ngram_choice import Choice, Chooser, donor_texts
+from ulimi.lm.ngram_choice import Choice, Chooser
+from ulimi.lm.ngram_parts import part_texts
 from ulimi.lm.ngram_settings import NgramSettings
 from ulimi.lm.ngrams import Ngrams
 from ulimi.lm.unit_learning import UnitPlan, known_units
@@ -30,21 +29,19 @@ def fit(material: Material, settings: NgramSettings, plan: UnitPlan) -> Fitted:
     helps = any(choice.weights[1:])
     donors = material.donors if len(choice.weights) > 1 else ()
     units = choice.plan.learn([material.train, *donors], material.vocabulary)
-    target = units.encode(material.train).ids
-    texts = [target, *donor_texts(target, [units.encode(donor).ids for donor in donors], settings.pool)]
+    texts = part_texts(units, material.train, donors, settings.pool, plan.is_fixed(material.vocabulary))
+    used_texts = {index: text for index, text in enumerate(texts) if choice.weights[index]}
     models = {
         index: ngram.estimate(
-            ngram.count(ids, len(units), choice.order),
-            choice.order,
-            discounts=discounts,
-            prune=settings.prune,
+            text.count(choice.order), choice.order, discounts=choice.discounts[index], prune=settings.prune
         )
-        for index, (ids, discounts) in enumerate(zip(texts, choice.discounts, strict=True))
-        if choice.weights[index]
+        for index, text in used_texts.items()
     }
-    ids = np.arange(len(units), dtype=np.int32)
-    parts = [Part(Ngrams(model, plan.threads), choice.weights[index], ids) for index, model in models.items()]
-    known = known_units(units, [texts[index] for index in models], material.vocabulary)
+    parts = [
+        Part(Ngrams(models[index], plan.threads), choice.weights[index], text.own_ids)
+        for index, text in used_texts.items()
+    ]
+    known = known_units(units, [text.ids for text in used_texts.values()], material.vocabulary)
     model = LanguageModel(
         units, Mixture(parts) if helps else parts[0].predictor, known, material.train.hashes
     )

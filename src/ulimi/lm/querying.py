@@ -1,14 +1,18 @@
 """`ulimi lm eval`, `score`, `suggest` and `generate`, as functions of a model's folder."""
 
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from ulimi import text
 from ulimi.errors import UlimiError
+from ulimi.lm import bulk
 from ulimi.lm.evaluation import Evaluation
 from ulimi.lm.model import load
 from ulimi.lm.passage import read_passage
 from ulimi.lm.scores import Scores
 from ulimi.lm.suggesting import Suggestion
+from ulimi.ngram import Vocabulary
 from ulimi.text import StrPath
 
 
@@ -43,11 +47,21 @@ def score(
     threads: int | None = None,
 ) -> Scores:
     """A score for each line, blank ones too. With neither `file` nor `lines`, reads standard input."""
-    loaded = load(model, device=device, threads=threads)
+    if lines is not None and file is not None:
+        raise UlimiError("Both a file and lines= were given. Give one of them.")
+    with ThreadPoolExecutor(
+        1
+    ) as beside:  # Checking a large model's files takes as long as reading a large text.
+        loading = beside.submit(load, model, device=device, threads=threads)
+        blocks = (
+            bulk.read_blocks(Path(file)) if file and not (context or adapt or columns or encoding) else None
+        )
+        Vocabulary().number(["."])  # Numba's first call is slow.
+    loaded = loading.result()
+    if blocks and (scores := bulk.score_file(loaded, blocks, threads)):
+        return scores
     if lines is None:
         lines = text.read_lines(file, columns=columns, encoding=encoding, allow_empty=True).lines
-    elif file is not None:
-        raise UlimiError("Both a file and lines= were given. Give one of them.")
     return loaded.score(lines, context=context, adapt=adapt)
 
 

@@ -3,7 +3,7 @@
 Anything beyond each line's log10 probability is worked out when asked for.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -22,14 +22,18 @@ from ulimi.ngram import EOS
 class Scores:
     """Iterating gives a dictionary for each line, as `ulimi lm score --json` prints it."""
 
-    passage: Passage
+    source: Callable[[], Passage]  # A large file's lines are made only if they are asked for.
     units: Units
     known: Array  # Whether training met each unit.
     encoded: Encoded
     unit_log10: Array
 
     def __len__(self) -> int:
-        return len(self.passage)
+        return len(self.encoded.line_starts)
+
+    @cached_property
+    def passage(self) -> Passage:
+        return self.source()
 
     @cached_property
     def log10(self) -> Array:

@@ -27,6 +27,10 @@ class UnitPlan:
     seed: int = 1
     threads: int | None = None
 
+    def is_fixed(self, vocabulary: Sequence[str]) -> bool:
+        """Whether a word model's words are decided by anything but its text."""
+        return bool(vocabulary or self.size) or self.method not in segment.METHODS
+
     def learn(self, passages: Sequence[Passage], vocabulary: Sequence[str] = ()) -> Units:
         """A fixed `vocabulary` is all of a word model's words. Smaller units are learned from it too."""
         if self.method not in segment.METHODS:

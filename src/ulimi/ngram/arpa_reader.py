@@ -1,7 +1,6 @@
 """ARPA text as a back-off model."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -14,10 +13,9 @@ from ulimi.jit import Array, kernel
 from ulimi.ngram import trie
 from ulimi.ngram.arpa_names import control_id, unescaped
 from ulimi.ngram.model import NEVER, BackoffModel, Weights
-from ulimi.ngram.vocabulary import BOS, CONTROLS, EOS, UNK, Vocabulary, split
+from ulimi.ngram.vocabulary import BOS, CONTROLS, EOS, UNK, Vocabulary, cut_at_lines, split
 
 MOST_ORDERS = 32
-_BYTES_AT_ONCE = 1 << 22
 _HEADING = re.compile(rb"\n[ \t]*\\(data|end|\d{1,2}-grams:)\\?[ \t\r]*(?=\n)")
 _COUNT = re.compile(rb"ngram[ \t]+(\d{1,2})[ \t]*=[ \t]*(\d{1,12})")
 _MINUS, _PLUS, _POINT, _ZERO, _E, _I = b"-+.0ei"
@@ -38,16 +36,10 @@ class _File:
         line = self.data.count(b"\n", 0, offset)
         return UlimiError(f"{self.path}, line {line}: {cause}. Export or copy the ARPA file again.")
 
-    def blocks(self, start: int, end: int) -> Iterator[tuple[int, Array]]:
-        while start < end:
-            stop = self.data.index(b"\n", min(start + _BYTES_AT_ONCE, end - 1)) + 1
-            yield start, np.frombuffer(self.data, np.uint8, stop - start, start)
-            start = stop
-
     def section(self, start: int, end: int, order: int, names: Vocabulary) -> _Section:
         """The unigrams' words are added to `names`."""
         parts = []
-        for offset, block in self.blocks(start, end):
+        for offset, block in cut_at_lines(self.data, start, end):
             starts, ends, hashes = split(block)
             fields, weights, bad = _parse(block, starts, ends, order)
             if bad >= 0:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ulimi.jit import Array, in_threads, kernel
 from ulimi.ngram import trie
-from ulimi.ngram.trie import MISSING, Level
+from ulimi.ngram.trie import MISSING, Level, Match
 from ulimi.ngram.vocabulary import BOS
 from ulimi.store.arrays import map_arrays, write_arrays
 
@@ -51,9 +51,12 @@ class BackoffModel:
         return np.concatenate(in_threads(self._score, trie.blocks(text), threads))
 
     def _score(self, text: Array) -> Array:
-        scores = np.zeros(len(text), np.float32)
-        for level, match in zip(self.levels, trie.matches(self.levels, text), strict=True):
-            _back_off(scores, *match, level.probabilities, level.backoffs)
+        return self._weigh(len(text), list(trie.matches(self.levels, text)))
+
+    def _weigh(self, count: int, matches: Sequence[Match]) -> Array:
+        scores, settled = np.zeros(count, np.float32), np.zeros(count, bool)
+        for level, match in reversed(list(zip(self.levels, matches, strict=False))):
+            _back_off(scores, settled, *match, level.probabilities, level.backoffs)
         return scores
 
     def longest(self, text: Array) -> Array:
@@ -65,13 +68,12 @@ class BackoffModel:
 
     def conditional(self, rows: Array) -> Array:
         """The log10 probability of each row's last id after its others, however many they are."""
-        scores = np.zeros(len(rows), np.float32)
+        matches = []
         for order, level in enumerate(self.levels[: rows.shape[1]], 1):
             contexts = trie.nodes_of(self.levels, rows[:, -order:-1])
             known = np.flatnonzero(contexts != MISSING).astype(np.int32)
-            nodes = level.find(contexts[known], rows[known, -1])
-            _back_off(scores, known, contexts[known], nodes, level.probabilities, level.backoffs)
-        return scores
+            matches.append(Match(known, contexts[known], level.find(contexts[known], rows[known, -1])))
+        return self._weigh(len(rows), matches)
 
     def start(self) -> Array:
         """The state at a line's start. States are (lines, order): the context at each order."""
@@ -93,14 +95,27 @@ class BackoffModel:
 
 @kernel()
 def _back_off(
-    scores: Array, positions: Array, contexts: Array, nodes: Array, probabilities: Array, backoffs: Array
+    scores: Array,
+    settled: Array,
+    positions: Array,
+    contexts: Array,
+    nodes: Array,
+    probabilities: Array,
+    backoffs: Array,
 ) -> None:
-    """Raise scores by one order: an n-gram replaces the score, or if it is missing its context scales it."""
+    """One order down: an n-gram settles its position's score, and a missing one costs a back-off."""
+    # Sorting them out first leaves the loads, which miss the cache, in loops without branches.
+    hits, misses = np.empty((2, len(nodes) + 1), np.uint32)
+    hit_count = miss_count = 0
     for index in range(len(nodes)):
-        if nodes[index] == MISSING:
-            scores[positions[index]] += backoffs[contexts[index]]
-        else:
-            scores[positions[index]] = probabilities[nodes[index]]
+        at, found = np.uint32(positions[index]), nodes[index] != MISSING
+        hits[hit_count] = misses[miss_count] = index
+        hit_count, miss_count = hit_count + (found & ~settled[at]), miss_count + (~found & ~settled[at])
+        settled[at] |= found
+    for index in hits[:hit_count]:
+        scores[np.uint32(positions[index])] += probabilities[np.uint32(nodes[index])]
+    for index in misses[:miss_count]:
+        scores[np.uint32(positions[index])] += backoffs[np.uint32(contexts[index])]
 
 
 @kernel()

@@ -77,6 +77,8 @@ def rows_of(levels: Sequence[Level], nodes: Array) -> Array:
 
 def blocks(text: Array) -> list[Array]:
     """Whole lines, few enough at a time to stay in cache."""
+    if len(text) < 2 * BLOCK_TOKENS:
+        return [text]
     ends = np.flatnonzero(text == EOS) + 1
     return np.split(text, ends[:-1][np.diff(ends // BLOCK_TOKENS) > 0])
 

@@ -39,19 +39,26 @@ class Evidence:
     adjusted: Array
     raw: Array
     uniform: Array  # (tokens,)
+    lacks: Array  # (tokens,): words that only another model of a mixture knows, which get nothing here
     estimated: Array  # (folds, orders, 2, 7): the closed-form discounts of the adjusted and the raw counts
     ngrams: Array  # (folds, orders)
 
     @classmethod
-    def gather(cls, orders: Sequence[Counts], text: Array) -> Self:
+    def gather(cls, orders: Sequence[Counts], text: Array, lacks: Array | None = None) -> Self:
         adjusted, raw = np.zeros((2, len(text), len(orders), 6), np.float32)
         for index, (counts, match) in enumerate(zip(orders, trie.matches(orders, text), strict=True)):
             for table, used in ((adjusted, counts.adjusted), (raw, counts.raw)):
                 table[match.positions, index] = _look_up(counts.starts, used, match.contexts, match.nodes)
-        uniform = np.full(len(text), uniform_probability(len(orders[0].words)))
+        lacks = np.zeros(len(text), bool) if lacks is None else lacks
+        uniform, raw[lacks] = uniform_probability(len(orders[0].words)) * ~lacks, 0
         estimated = [[closed_form_discounts(used) for used in (one.adjusted, one.raw)] for one in orders]
         return cls(
-            adjusted, raw, uniform, np.array([estimated]), np.array([[len(one.words) for one in orders]])
+            adjusted,
+            raw,
+            uniform,
+            lacks,
+            np.array([estimated]),
+            np.array([[len(one.words) for one in orders]]),
         )
 
     @classmethod
@@ -75,7 +82,7 @@ class Evidence:
         from scipy.optimize import minimize  # Slow to import, and most queries do not need it.
 
         usual = np.tile(FALLBACK_DISCOUNTS, (order, 1))
-        added = np.zeros_like(self.uniform) if others is None else others
+        added = self.lacks.astype(float) if others is None else others
 
         def loss(scaled: Array) -> tuple[float, Array]:
             discounts, slope = scaled.reshape(usual.shape) * _SCALES, np.zeros_like(usual)

@@ -12,7 +12,7 @@ from ulimi.jit import Array, kernel
 PAD, UNK, BOS, EOS = range(4)  # As a segmenter numbers them.
 CONTROLS = 4
 
-_BLOCK_LINES = 4096  # Their text stays in the processor's cache.
+_BLOCK_LINES, _BLOCK_BYTES = 4096, 1 << 18  # So much text stays in the processor's cache.
 _NEWLINE, _SPACE, _TAB, _RETURN = b"\n \t\r"
 
 
@@ -43,7 +43,11 @@ class Vocabulary:
 
     def number(self, lines: Sequence[str]) -> Array:
         """The text of `lines`, whose words lie between spaces, with `UNK` for a word that is not here."""
-        return _joined(self.find(block, *split(block)) for block in _blocks(lines))
+        return _joined(map(self.number_block, _blocks(lines)))
+
+    def number_block(self, block: Array) -> Array:
+        """The same of whole lines of UTF-8."""
+        return self.find(block, *split(block))
 
     def find(self, data: Array, starts: Array, ends: Array, hashes: Array) -> Array:
         """The ids of fields that `split` found."""
@@ -68,6 +72,14 @@ class Vocabulary:
         self.letters, self.bounds = self.letters[: self.bounds[size]], self.bounds[: size + 1]
         self.slots = _rehashed(self.slots, 2 * size)
         return _joined(blocks)
+
+
+def cut_at_lines(data: bytes, start: int, end: int) -> Iterator[tuple[int, Array]]:
+    """Blocks of whole lines, each with its offset. `data[end - 1]` ends a line."""
+    while start < end:
+        stop = data.index(b"\n", min(start + _BLOCK_BYTES, end - 1)) + 1
+        yield start, np.frombuffer(data, np.uint8, stop - start, start)
+        start = stop
 
 
 def _blocks(lines: Sequence[str]) -> Iterator[Array]:

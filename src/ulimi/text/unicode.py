@@ -13,7 +13,7 @@ from ulimi.text.languages import is_one_of
 
 # Everything but LF that str.splitlines breaks at.
 _OTHER_LINE_BREAKS = "\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
-_TOO_MANY_MARKS = regex.compile(rf"(?<!\p{{M}})\p{{M}}{{{limits.MARKS_IN_A_ROW + 1}}}")
+TOO_MANY_MARKS = regex.compile(rf"(?<!\p{{M}})\p{{M}}{{{limits.MARKS_IN_A_ROW + 1}}}")
 
 _WORD = regex.compile(
     r"""(?P<opening> ['‘’] (?<![\p{L}\p{N}]\p{M}*.) )?
@@ -32,7 +32,9 @@ _ASCII_NOT_SPELLING = bytes(code for code in range(128) if not chr(code).isalnum
 
 def normalise(text: str) -> str:
     """NFC, without U+FEFF, with each run of white space as one space and none at the ends."""
-    return normalize("NFC", " ".join(text.replace("\ufeff", "").split()))
+    if not text.isprintable() or "  " in text:  # No white space but the plain one is printable.
+        text = " ".join(text.replace("\ufeff", "").split())
+    return normalize("NFC", text.strip())
 
 
 def as_line(text: str) -> str:
@@ -58,7 +60,7 @@ def composed(texts: Sequence[str], path: Path, numbers: Sequence[int]) -> list[s
                 f"{place}: the line is longer than {limits.LINE_CHARACTERS:,} characters. "
                 "Put each sentence, paragraph or article on a line of its own."
             )
-        if not text.isascii() and _TOO_MANY_MARKS.search(text):
+        if not text.isascii() and TOO_MANY_MARKS.search(text):
             raise UlimiError(
                 f"{place}: more than {limits.MARKS_IN_A_ROW:,} combining marks follow one letter. "
                 "Remove the line."

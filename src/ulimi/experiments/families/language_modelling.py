@@ -23,6 +23,10 @@ _FIGURES = {
         "bits per character",
         "all bits, with line ends and the spelling of unknown words, over code points",
     ),
+    "perplexity_known": (
+        "perplexity",
+        "of known words and line ends; it compares only at equal vocabularies",
+    ),
     "unit_perplexity": (
         "unit perplexity",
         "of each unit and line end; it compares only between equal vocabularies",

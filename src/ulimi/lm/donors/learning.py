@@ -134,7 +134,8 @@ def _sites(letters: str) -> dict[Site, Array]:
 
 def _written(found: dict[Site, str]) -> Iterator[Rule]:
     """A letter's rules together, the latest first, as it overrides the others; neighbours are merged."""
-    order = sorted(list(found)[::-1], key=lambda site: (site.letter, not site.before + site.after))
+    latest_first = list(found)[::-1]
+    order = sorted(latest_first, key=lambda site: (site.letter, not site.before + site.after))
 
     def kind(site: Site) -> tuple[str, str, bool, bool, bool]:
         return site.letter, escaped(found[site]), bool(site.before), bool(site.after), _EDGE in site[1:]

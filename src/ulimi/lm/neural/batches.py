@@ -64,7 +64,7 @@ def epoch(
         Batch(
             pairs[own, low:high, 0].T,
             pairs[own, low:high, 1].T,
-            starts[own, low:high].any(1),
+            starts[own, low:high].max(1),
             (high - low) / window,
         )
         for low, high in pairwise(_cuts(pairs.shape[1], settings, random))

@@ -11,9 +11,10 @@ from ulimi.settings import Overrides
 BEST = "qrnn"
 WIDTHS = (64, 96, 128, 160, 192, 256, 320, 384, 512, 640, 768)
 # A wider network wins once the budget lets it read this many units for each of its weights.
-UNITS_PER_WEIGHT = 6.0
+UNITS_PER_WEIGHT = 2.0
 # Past this many weights for each unit of the text, a wider network only learns it by heart.
 WEIGHTS_PER_UNIT = 2.0
+MOST_PHRASES = 200_000
 EPOCHS_WITHOUT_A_BUDGET = 20
 _DROPOUTS = ("output_dropout", "hidden_dropout", "input_dropout", "embedding_dropout", "weight_dropout")
 
@@ -29,13 +30,13 @@ class Job:
 
 
 def merges(words: int) -> int:
-    return int(round(min(1.5 * math.sqrt(words), 8000), -1)) or 10
+    return int(round(min(50 * words**0.3, words / 25), -1)) or 10
 
 
 def suited(arch: str, job: Job, given: Overrides) -> dict[str, Any]:
     """`given`, and the rest to suit it."""
     if arch == "neural":
-        arch = {"lstm": "lstm", "qrnn": "qrnn", "transformer": "transformer"}[given.get("body", BEST)]
+        arch = given.get("body", BEST)
     kind = ARCHITECTURES[arch]
     epoch = job.tokens + min(job.donated, given.get("donor_ratio", 4) * job.tokens)
 
@@ -57,7 +58,8 @@ def suited(arch: str, job: Job, given: Overrides) -> dict[str, Any]:
 
     shape = [shaped(WIDTHS[0]), *filter(affordable, map(shaped, WIDTHS))][-1]
     # Regularisation only slows a run down until it has seen the text a few times.
-    strength = min(max(math.log(planned(shape) / job.tokens / 3) / math.log(30), 0.0), 1.0)
+    epochs = planned(shape) / job.tokens
+    strength = min(max(math.log(epochs / 4) / math.log(30), 0.0), 1.0)
     dropouts = {"dropout": 0.3, "embedding_dropout": 0.1} if shape.get("wiring") != "stacked" else {}
     dropouts |= {"output_dropout": 0.4, "input_dropout": 0.3} if shape.get("wiring") == "projected" else {}
     dropouts |= {name: kind[name] for name in _DROPOUTS if name in kind}
@@ -68,6 +70,8 @@ def suited(arch: str, job: Job, given: Overrides) -> dict[str, Any]:
             1e-2 * math.sqrt(192 / max(shape["width"], 192)) * (0.3 if job.continues else 1), 4
         ),
         "embedding_rate": 0.35,
+        "phrases": MOST_PHRASES if arch == BEST else 0,
+        "phrase_dropout": round(min(max(0.15 * (epochs - 1), 0.0), 0.5), 2),
         "bptt": window,
         "lanes": max(units // window, 1),
         **shape,
@@ -97,10 +101,10 @@ def _weights(shape: Overrides) -> float:
         layer = 4 * width * width + 2 * width * shape["bptt"]
     else:
         inputs = hidden if shape["wiring"] == "stacked" else width
-        layer = 4 * hidden * (inputs + hidden) if shape["body"] == "lstm" else 5 * hidden * inputs
+        layer = 4 * hidden * (inputs + hidden) if shape["body"] == "lstm" else 4 * hidden * inputs
     return layers * (layer + 2 * width * shape.get("feed_forward", 0)) + width * shape["vocabulary"]
 
 
 def _batch_units(planned: float, epoch: float) -> int:
     """Small batches learn more from each unit, and large ones read faster."""
-    return 2 ** int(min(max(math.log2(min(planned / 1500, epoch / 50, 4096)), 8), 12))
+    return 2 ** int(min(max(math.log2(min(planned / 800, epoch / 50, 4096)), 8), 12))

@@ -120,17 +120,17 @@ const tasks = {
       $("#judge-progress").textContent = item ? `${done} of ${total} judged. Each vote is saved at once.` : `All ${total} are judged. Thank you.`;
       $("#judge-source").textContent = item?.source;
       for (const button of buttons.slice(0, 2)) $("span", button).textContent = item?.[button.dataset.choice];
-      return $("#judge-results").open && showTally();
+      $("#judge-results").open = false; // Sums that change after each vote would say whose it was.
     };
     const next = inTurn(async () => {
       const judge = (localStorage.judge = name.value);
       ballot = null;
-      await show(judge, await call("judge/next", { judge }));
+      show(judge, await call("judge/next", { judge }));
     });
     const vote = (choice) => ballot && reporting(async () => {
       const cast = ballot;
       ballot = null; // One press is one vote, however slow the answer.
-      await show(cast.judge, await call("judge/vote", { ...cast, choice }).catch((error) => {
+      show(cast.judge, await call("judge/vote", { ...cast, choice }).catch((error) => {
         ballot = cast;
         throw error;
       }));
@@ -140,7 +140,7 @@ const tasks = {
       const plain = !(event.repeat || event.ctrlKey || event.metaKey || event.altKey);
       if (plain && !section.hidden && event.target !== name) buttons[["1", "2", "3"].indexOf(event.key)]?.click();
     });
-    $("#judge-results").addEventListener("toggle", () => reporting(showTally));
+    $("#judge-results").addEventListener("toggle", ({ target }) => target.open && reporting(showTally));
     name.value = localStorage.judge ?? "";
     name.addEventListener("input", next);
     next();

@@ -1,0 +1,106 @@
+"""Scoring a large file without making a Python string of each line, which would take longer than the scoring.
+
+Nearly every line is already as the reader would leave it. A kernel finds the others, and only they are
+decoded.
+"""
+
+import unicodedata
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from ulimi import text
+from ulimi.jit import Array, in_threads, kernel
+from ulimi.lm.model import LanguageModel
+from ulimi.lm.passage import Passage
+from ulimi.lm.scores import Scores
+from ulimi.lm.units import Encoded, Words
+from ulimi.ngram.vocabulary import cut_at_lines
+from ulimi.text import limits
+from ulimi.text.files import format_suffix, read_bytes
+from ulimi.text.unicode import TOO_MANY_MARKS
+
+LARGE_BYTES = 1 << 20
+_NEWLINE, _TAB = b"\n\t"
+_COMBINING_JAMO = range(0x1160, 0x1200)
+
+
+def score_file(model: LanguageModel, blocks: list[Array], threads: int | None) -> Scores | None:
+    """None unless the model is of word n-grams and the text is sound: the usual way then says why not."""
+    units = model.units
+    if not isinstance(units, Words) or units.bare or model.predictor.uses_context:
+        return None
+
+    def score(block: Array) -> tuple[Array, Array]:
+        ids = units.vocabulary.number_block(_tidied(block))
+        return ids, model.predictor.log10(ids, False)
+
+    def passage() -> Passage:
+        return Passage.of(b"".join(map(bytes, blocks)).decode().split("\n")[:-1], keep_blank=True)
+
+    try:
+        ids, log10 = map(np.concatenate, zip(*in_threads(score, blocks, threads), strict=True))
+    except ValueError:
+        return None
+    return Scores(passage, units, model.known, Encoded(ids, np.arange(len(ids), dtype=np.int32)), log10)
+
+
+def read_blocks(path: Path) -> list[Array] | None:
+    """A large plain file as blocks of whole lines. None for any other, which the usual reader then takes."""
+    plain = path.is_file() and not text.is_table(path) and format_suffix(path) != ".conllu"
+    if not plain or path.stat().st_size < LARGE_BYTES:
+        return None
+    data = read_bytes(path)
+    if b"\0" in data or b"\r" in data or b"\\data\\" in data[:2000] or not data.endswith(b"\n"):
+        return None
+    return [block for _, block in cut_at_lines(data, 0, len(data))]
+
+
+def _tidied(block: Array) -> Array:
+    """In NFC, with only spaces and tabs between words. It raises `ValueError` for what the reader refuses."""
+    raw, parts, last = block.data, list[bytes | memoryview](), 0
+    for start, end in _doubtful_lines(block, _settled()).tolist():
+        line = str(raw[start:end], "utf-8")
+        if len(line) > limits.MARKS_IN_A_ROW and TOO_MANY_MARKS.search(line):
+            raise ValueError(line)
+        parts += [raw[last:start], text.normalise(line).encode()]
+        last = end
+    return np.frombuffer(b"".join([*parts, raw[last:]]), np.uint8)
+
+
+@cache
+def _settled() -> Array:
+    """For each code point of up to three bytes, whether normalising leaves it alone in any company."""
+    characters = list(map(chr, range(0x10000)))
+    kinds = np.array([unicodedata.category(one)[0] for one in characters], "U1")
+    alone = np.array([unicodedata.is_normalized("NFC", one) for one in characters])
+    settled = alone & ~np.isin(kinds, ["M", "Z", "C"])
+    settled[_COMBINING_JAMO], settled[[ord(" "), _TAB]] = False, True
+    return settled
+
+
+@kernel()
+def _doubtful_lines(data: Array, settled: Array) -> Array:
+    """The start and end of each line that is not all settled characters."""
+    spans = np.empty((len(data) // 2 + 1, 2), np.int64)
+    found = start = at = 0
+    doubtful = False
+    while at < len(data):
+        point, at = np.int64(data[at]), at + 1
+        if 0x20 <= point < 0x7F:
+            continue
+        if point == _NEWLINE:
+            spans[found, 0], spans[found, 1] = start, at - 1
+            found, start, doubtful = found + doubtful, at, False
+            continue
+        more = 1 if 0xC2 <= point < 0xE0 else 2 if 0xE0 <= point < 0xF0 else 0
+        doubtful |= point >= 0x80 and not more
+        point &= 0x3F >> more if more else 0x7F
+        for _ in range(more):
+            if data[at] >> 6 != 2:
+                doubtful, point = True, 0
+                break
+            point, at = point << 6 | data[at] & 0x3F, at + 1
+        doubtful |= not settled[point] or (more == 2 and point < 0x800)
+    return spans[:found].copy()
