@@ -19,7 +19,7 @@ def train_both(name, words, out):
     listed, log, model = out / f"{name}.txt", out / f"{name}.log", out / f"{name}-peer.txt"
     text.write_lines(listed, words)
     log.unlink(missing_ok=True)
-    peer = harness.timed(*PEER, "-t", listed, "-S", model, "--logfile", log, "-v0", stderr=subprocess.DEVNULL)
+    peer = harness.timed(*PEER, "-t", listed, "-S", model, "--logfile", log, stderr=subprocess.DEVNULL)
     ours = harness.timed(*ULIMI, "train", listed, "--method=morfessor", "--out", out / name, "--overwrite")
     segment.import_morfessor(model, out=out / f"{name}-peer", overwrite=True)
     return ours.seconds, peer.seconds, float(re.findall(r"Final cost: ([\d.]+)", log.read_text())[-1])

@@ -82,6 +82,11 @@ def test_the_speech_preset_has_bare_words_and_export_says_when_a_model_is_not_on
     assert "\tısparta istanbul\t" in (tmp_path / "m.arpa").read_text(encoding="utf-8")
     result = lm.evaluate(tmp_path / "m", lines=["Ng'ombe İKİ?"])
     assert result.oov_rate == 0 and result.bpc is None
+    again = lm.train(
+        lines=["İki, Isparta.", "ISPARTA!"], out=tmp_path / "again", units=tmp_path / "m", lang="tur"
+    )
+    assert not again.scores and lm.evaluate(tmp_path / "again", lines=["iki ısparta"]).coverage[1] == 100
+    assert lm.load(tmp_path / "again").suggest("", 1)[0].word in ("iki", "ısparta")
     assert "not of words" in lm.export(folder / "bpe", tmp_path / "bpe.arpa")[0]
     assert "capitals and punctuation" in lm.export(folder / "word", tmp_path / "word.arpa")[0]
 

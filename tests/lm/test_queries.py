@@ -152,7 +152,7 @@ sys.exit("torch" in sys.modules)"""
 def test_a_large_file_is_scored_from_its_bytes_to_the_same_result(
     folder, sentences, model, tmp_path, monkeypatch
 ):
-    draw, odd = random.Random(1), " \t\u00a0\u2028\x85\x1f\ufeff\u0323\u212b\u1161😀ئ\x7f"
+    draw, odd = random.Random(1), " \t\u00a0\u2028\x85\x1f\ufeff\u0323\u0300\u0301\u212b\u1161😀ئ\x7f"
     lines = [
         "".join(
             letter + draw.choice(odd) * (draw.random() < 0.02) for letter in unicodedata.normalize(form, line)

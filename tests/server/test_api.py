@@ -77,6 +77,7 @@ def test_the_other_routes_give_what_python_gives(client, folder):
         ("translate", {"content": b"[" * 100_000}, 400, "neither JSON"),
         ("translate", {"content": b'{"q": "\\ud800"}'}, 400, "in q"),
         ("translate", {"json": {"q": "a" * 50_001}}, 413, "50,000 characters"),
+        ("score", {"json": {"text": "a" + "\u0301\u0323" * 9000}}, 400, "combining marks"),
         ("classify", {"json": {"text": [""] * 1001}}, 413, "1,000 texts"),
         ("score", {"content": b" " * (2**20 + 1)}, 413, "larger than"),
         ("translate", {"content": iter([b" " * 2**19] * 3)}, 413, "larger than"),

@@ -3,6 +3,7 @@
 Commands import what they call inside their bodies, so that `--help` stays instant.
 """
 
+import gc
 import logging
 import sys
 
@@ -35,6 +36,9 @@ class _Messages(logging.Handler):
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", newline="\n")  # type: ignore[union-attr]
+    # Importing Numba or PyTorch makes a great many lasting objects, which the collector would keep going
+    # over.
+    gc.set_threshold(50_000)
     logger = logging.getLogger("ulimi")
     logger.addHandler(_Messages())
     logger.setLevel(logging.INFO)
@@ -43,3 +47,5 @@ def main() -> None:
     except (UlimiError, OSError) as error:
         print(f"ulimi: {error}", file=sys.stderr)
         sys.exit(2)
+    finally:
+        gc.freeze()  # Nor need it go over them on the way out.

@@ -138,7 +138,7 @@ def score(
         threads=threads,
     )
     if not json and not tokens:
-        sys.stdout.write("%.6f\n" * len(scores) % tuple(scores.log10.tolist()))
+        sys.stdout.write(scores.log10_lines())
         return
     for line in scores:
         each = "" if json else " ".join(f"{one['token']} {one['log10']:.4f}" for one in line["tokens"])

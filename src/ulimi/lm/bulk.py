@@ -23,6 +23,8 @@ from ulimi.text.unicode import TOO_MANY_MARKS
 
 LARGE_BYTES = 1 << 20
 _NEWLINE, _TAB = b"\n\t"
+_FIRST_TONE, _TONES = 0x300, 5  # Grave, acute, circumflex, tilde and macron.
+_LATIN = range(0x41, 0x2B0), range(0x1E00, 0x1F00)
 _COMBINING_JAMO = range(0x1160, 0x1200)
 
 
@@ -71,12 +73,18 @@ def _tidied(block: Array) -> Array:
 
 @cache
 def _settled() -> Array:
-    """For each code point of up to three bytes, whether normalising leaves it alone in any company."""
+    """Which code points of up to three bytes normalising leaves alone: bare, then with each tone."""
     characters = list(map(chr, range(0x10000)))
-    kinds = np.array([unicodedata.category(one)[0] for one in characters], "U1")
-    alone = np.array([unicodedata.is_normalized("NFC", one) for one in characters])
-    settled = alone & ~np.isin(kinds, ["M", "Z", "C"])
-    settled[_COMBINING_JAMO], settled[[ord(" "), _TAB]] = False, True
+    settled = np.zeros((1 + _TONES, len(characters)), bool)
+    settled[0] = [
+        unicodedata.category(one)[0] not in "MZC" and unicodedata.is_normalized("NFC", one)
+        for one in characters
+    ]
+    settled[0, _COMBINING_JAMO], settled[0, [ord(" "), _TAB]] = False, True
+    for tone in range(_TONES):
+        for letter in (letter for letters in _LATIN for letter in letters):
+            marked = chr(letter) + chr(_FIRST_TONE + tone)
+            settled[1 + tone, letter] = settled[0, letter] and unicodedata.is_normalized("NFC", marked)
     return settled
 
 
@@ -84,10 +92,10 @@ def _settled() -> Array:
 def _doubtful_lines(data: Array, settled: Array) -> Array:
     """The start and end of each line that is not all settled characters."""
     spans = np.empty((len(data) // 2 + 1, 2), np.int64)
-    found = start = at = 0
+    found = start = at = point = 0
     doubtful = False
     while at < len(data):
-        point, at = np.int64(data[at]), at + 1
+        before, point, at = point, np.int64(data[at]), at + 1
         if 0x20 <= point < 0x7F:
             continue
         if point == _NEWLINE:
@@ -102,5 +110,7 @@ def _doubtful_lines(data: Array, settled: Array) -> Array:
                 doubtful, point = True, 0
                 break
             point, at = point << 6 | data[at] & 0x3F, at + 1
-        doubtful |= not settled[point] or (more == 2 and point < 0x800)
+        tone = point - _FIRST_TONE
+        sound = settled[1 + tone, before] if 0 <= tone < _TONES else settled[0, point]
+        doubtful |= not sound or (more == 2 and point < 0x800)
     return spans[:found].copy()

@@ -39,7 +39,7 @@ class Evaluation:
 
     @classmethod
     def of(cls, scores: Scores, predictor: Predictor, seen: Array, context: bool, adapted: bool) -> Self:
-        table, spells = _statistics(scores, predictor), scores.spelling_bits is not None
+        table, spells = _statistics(scores, predictor), scores.units.spells
         if not spells:
             del table["bpc"]
         figures = {name: float(metric(name)(rows.sum(0, keepdims=True))[0]) for name, rows in table.items()}

@@ -39,7 +39,9 @@ class Fitted:
     ) -> store.Manifest:
         """`what` begins the card, as in "A mixture of 2 models"."""
         replace(self.model, line_hashes=np.sort(self.model.line_hashes)).save(job.folder)
-        units, bpc = self.model.units, self.scores.get("dev_bpc")
+        units = self.model.units
+        scores = self.scores if units.spells else {}  # Or they would look like figures that compare.
+        bpc = scores.get("dev_bpc")
         card = _CARD.format(
             language=f": {language}" if language else "",
             what=what,
@@ -50,7 +52,7 @@ class Fitted:
         return job.finish(
             languages={"text": language},
             settings=self.settings,
-            scores={name: round(score, 4) for name, score in self.scores.items() if score is not None},
+            scores={name: round(score, 4) for name, score in scores.items() if score is not None},
             details={**details, **self.details},
             card=card,
         )

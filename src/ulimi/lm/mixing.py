@@ -69,10 +69,8 @@ def mix(
             encoded = units.encode(held)
             each = np.array([part.probabilities(encoded.ids, context) for part in parts])
             shares = shares if weights else fit_weights(each)
-            if (spelling := units.spelling_bits(held, encoded)) is not None:
-                bpc = float(
-                    (spelling - BITS_IN_A_DIGIT * np.log10(shares @ each)).sum() / held.characters.sum()
-                )
+            bits = units.spelling_bits(held, encoded) - BITS_IN_A_DIGIT * np.log10(shares @ each)
+            bpc = float(bits.sum() / held.characters.sum())
         mixture = Mixture(
             [replace(part, weight=float(share)) for part, share in zip(parts, shares, strict=True)]
         )

@@ -74,8 +74,7 @@ class Chooser:
                 )
                 highest = int(np.clip(reach, 3, HIGHEST_TRIED))
             gathered.append([part.evidence(highest, held.ids) for part in parts])
-            bits = units.spelling_bits(dev, held)
-            spelling += 0.0 if bits is None else float(bits.sum())
+            spelling += float(units.spelling_bits(dev, held).sum())
             line_starts.append(at + held.line_starts)
             at += len(held.ids)
         assert highest is not None

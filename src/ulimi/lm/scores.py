@@ -16,6 +16,7 @@ from ulimi.lm.passage import Passage
 from ulimi.lm.speller import BITS_IN_A_DIGIT
 from ulimi.lm.units import Encoded, Units
 from ulimi.ngram import EOS
+from ulimi.ngram.arpa_writer import number_lines
 
 
 @dataclass(frozen=True)
@@ -43,18 +44,16 @@ class Scores:
     @cached_property
     def unit_bits(self) -> Array:
         """With the spelling of words outside the vocabulary, if the model can spell."""
-        return (
-            self.spelling_bits if self.spelling_bits is not None else 0
-        ) - BITS_IN_A_DIGIT * self.unit_log10
-
-    @cached_property
-    def spelling_bits(self) -> Array | None:
-        return self.units.spelling_bits(self.passage, self.encoded)
+        return self.units.spelling_bits(self.passage, self.encoded) - BITS_IN_A_DIGIT * self.unit_log10
 
     @cached_property
     def unknown_words(self) -> Array:
         """For each word and line end, whether it needs a unit that training never met."""
         return self.by_word(~self.known[self.encoded.ids]) > 0
+
+    def log10_lines(self) -> str:
+        """`log10` as `ulimi lm score` prints it."""
+        return number_lines(self.log10)
 
     def by_line(self, values: Array) -> Array:
         return np.add.reduceat(values, self.encoded.line_starts, dtype=float)
@@ -78,7 +77,7 @@ class Scores:
             yield {
                 "text": line,
                 "log10": log10,
-                "bpc": None if self.spelling_bits is None else round(bits / characters, 4),
+                "bpc": round(bits / characters, 4) if self.units.spells else None,
                 "words": [
                     {"word": word, "bits": cost, "unknown": unknown} for word, (cost, unknown) in priced
                 ],

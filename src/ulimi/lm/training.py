@@ -18,7 +18,7 @@ from ulimi.lm.ngram_settings import NgramSettings
 from ulimi.lm.passage import Passage, read_passage
 from ulimi.lm.plan import NGRAM, Asked
 from ulimi.lm.unit_learning import UnitPlan, units_identity
-from ulimi.lm.units import bare_words
+from ulimi.lm.units import bare_words, has_bare_words
 from ulimi.nn.settings import Budget
 from ulimi.text import StrPath
 
@@ -93,7 +93,7 @@ def train(
         *donors,
         *(one for one in (*rules, vocab, init, method) if one and Path(one).exists()),
     ]
-    bare = asked.settings.get("bare", False)
+    bare = asked.settings.get("bare") or any(has_bare_words(Path(one)) for one in (method, init) if one)
     plan = UnitPlan(method or "bpe", asked.settings.get("vocabulary"), None, bare, language, seed, threads)
 
     if asked.arch == NGRAM:

@@ -15,6 +15,7 @@ from ulimi.jit import Array
 from ulimi.lm.passage import Passage
 from ulimi.lm.speller import Speller
 from ulimi.ngram import EOS, UNK, BackoffModel, Vocabulary
+from ulimi.ngram.arpa_names import escaped
 from ulimi.store.arrays import map_arrays, write_arrays
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ class Encoded:
 
 class Units(ABC):
     method: str
+    spells = True  # Whether its units and spellings pin any text down, so that it has bits per character.
 
     @abstractmethod
     def __len__(self) -> int: ...
@@ -60,8 +62,8 @@ class Units(ABC):
         """The text in the form that `encode` should be given."""
         return passage
 
-    def spelling_bits(self, passage: Passage, encoded: Encoded) -> Array | None:
-        """What each unit costs beyond its probability, to pin the text down. None if nothing can."""
+    def spelling_bits(self, passage: Passage, encoded: Encoded) -> Array:
+        """What each unit costs beyond its probability."""
         return np.zeros(len(encoded.ids), np.float32)
 
 
@@ -108,6 +110,7 @@ class Words(Units):
         self, vocabulary: Vocabulary, speller: Speller | None, bare: bool = False, language: str | None = None
     ) -> None:
         self.vocabulary, self.speller, self.bare, self.language = vocabulary, speller, bare, language
+        self.spells = speller is not None
 
     def __len__(self) -> int:
         return len(self.vocabulary)
@@ -120,9 +123,9 @@ class Words(Units):
         ids = passage.numbered[1] if own else self.vocabulary.number(passage.lines)
         return Encoded(ids, np.arange(len(ids), dtype=np.int32))
 
-    def spelling_bits(self, passage: Passage, encoded: Encoded) -> Array | None:
-        if self.speller is None or self.bare:
-            return None
+    def spelling_bits(self, passage: Passage, encoded: Encoded) -> Array:
+        if self.speller is None:
+            return super().spelling_bits(passage, encoded)
         vocabulary, words = passage.numbered
         bits, unknown = np.zeros(len(words), np.float32), encoded.ids == UNK
         distinct, places = np.unique(words[unknown], return_inverse=True)
@@ -136,8 +139,6 @@ class Words(Units):
             self.speller.model.save(folder / SPELLER_FILE)
 
     def names(self, ids: Array | None = None) -> list[str]:
-        from ulimi.ngram.arpa_names import escaped
-
         return escaped(self.vocabulary, ids)
 
     @cached_property
@@ -149,6 +150,10 @@ class Words(Units):
 
 def bare_words(passage: Passage, language: str | None) -> Passage:
     return Passage([" ".join(text.words(text.lower(line, language))) for line in passage.lines])
+
+
+def has_bare_words(folder: Path) -> bool:
+    return (folder / WORDS_FILE).exists() and json.loads((folder / WORD_RULES_FILE).read_bytes())["bare"]
 
 
 def load_units(folder: Path) -> Units:

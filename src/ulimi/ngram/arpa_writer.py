@@ -37,6 +37,16 @@ def arpa_chunks(model: BackoffModel, names: Sequence[str]) -> Iterator[bytes]:
     yield b"\n\\end\\\n"
 
 
+def number_lines(numbers: Array) -> str:
+    """A line for each, as weights are written: several times as fast as Python's formatting."""
+    no_words, no_letters = np.zeros((len(numbers), 0), np.int32), np.zeros(0, np.uint8)
+    return (
+        _lines(no_words, numbers[:, None], no_letters, np.zeros(1, int), _NUMBER_BYTES * len(numbers))
+        .tobytes()
+        .decode()
+    )
+
+
 @kernel()
 def _lines(rows: Array, weights: Array, letters: Array, bounds: Array, room: int) -> Array:
     out, end = np.empty(room, np.uint8), 0

@@ -3,6 +3,7 @@
 Sequences are (steps, lanes, features). No gradient flows into the state carried in, or out of the last cell.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -10,13 +11,27 @@ from torch import Tensor
 from torch.nn import functional
 
 from ulimi.nn.kernels import gates as kernels
+from ulimi.nn.kernels.lanes import LANES
+from ulimi.nn.kernels.product import add_product
 from ulimi.nn.ops import flat, run
+
+_STEPS_WORTH_PACKING = 8
 
 
 def _starting_with(first: Tensor, steps: int) -> Tensor:
     sequence = first.new_empty(steps + 1, *first.shape)
     sequence[0] = first
     return sequence
+
+
+def _adding_products(matrix: Tensor, steps: int) -> Callable[[Tensor, Tensor], object]:
+    """A function that does `out += rows @ matrix`, for use at each of `steps`."""
+    # The kernel is shaped for 256-bit vectors and float32. Beyond those, PyTorch's own products are faster.
+    wide = matrix.dtype != torch.float32 or torch.backends.cpu.get_cpu_capability() == "AVX512"
+    if wide or steps < _STEPS_WORTH_PACKING:
+        return lambda out, rows: out.addmm_(rows, matrix)
+    panels = flat(matrix.unflatten(1, (-1, LANES)).transpose(0, 1).contiguous())
+    return lambda out, rows: add_product(flat(out), flat(rows), panels, len(rows))
 
 
 class _Lstm(torch.autograd.Function):
@@ -33,9 +48,10 @@ class _Lstm(torch.autograd.Function):
         steps, lanes, _ = inputs.shape
         gates = inputs @ inward.T
         outputs, cells = _starting_with(output.to(gates.dtype), steps), _starting_with(cell, steps)
-        arrays, turned = [flat(one) for one in (gates, bias, cells, outputs)], recurrent.T
+        arrays = [flat(one) for one in (gates, bias, cells, outputs)]
+        recur = _adding_products(recurrent.T, steps)
         for step, (gate, before) in enumerate(zip(gates, outputs, strict=False)):
-            gate.addmm_(before, turned)
+            recur(gate, before)
             kernels.lstm_step(step, lanes, *arrays)
         context.save_for_backward(inputs, inward, recurrent, gates, cells, outputs)
         context.mark_non_differentiable(last := cells[-1].clone())
@@ -47,11 +63,12 @@ class _Lstm(torch.autograd.Function):
         steps, lanes, _ = inputs.shape
         d_outputs = d_outputs.clone(memory_format=torch.contiguous_format)
         arrays = [flat(one) for one in (gates, cells, d_outputs, torch.zeros_like(cells[0]))]
+        recur = _adding_products(recurrent, steps)
         for step in reversed(range(steps)):
             kernels.lstm_step_back(step, lanes, *arrays)
             if step:
-                d_outputs[step - 1].addmm_(gates[step], recurrent)
-        # One product for all the steps, which is several times as efficient as one for each.
+                recur(d_outputs[step - 1], gates[step])
+        # One product for all the steps, which is more efficient than one for each.
         d_gates = gates.flatten(0, 1)
         d_weights = (d_gates.T @ one.flatten(0, 1) for one in (inputs, outputs[:-1]))
         return gates @ inward, *d_weights, d_gates.sum(0, dtype=torch.float32), None, None

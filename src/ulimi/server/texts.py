@@ -5,6 +5,9 @@ from typing import Annotated
 from fastapi import HTTPException
 from pydantic import AfterValidator, Field
 
+from ulimi.text.limits import MARKS_IN_A_ROW
+from ulimi.text.unicode import TOO_MANY_MARKS
+
 REQUEST_CHARACTERS = 50_000
 REQUEST_TEXTS = 1_000
 
@@ -19,6 +22,8 @@ def _within_limits(value: str | list[str]) -> str | list[str]:
         )
     for one in texts:
         one.encode()  # JSON can spell half a surrogate pair, and this refuses it.
+        if TOO_MANY_MARKS.search(one):
+            raise ValueError(f"more than {MARKS_IN_A_ROW:,} combining marks follow one letter")
     return value
 
 

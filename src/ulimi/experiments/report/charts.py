@@ -70,8 +70,13 @@ def setting_charts(section: Section) -> Iterator[Chart]:
                 del others[key]
                 series[labelled(system.name, others)].append(system)
         seeds = " Lines join the means over seeds." * bool(section.means)
-        svg = _svg(partial(_draw_scores, series, key, metric), list(series), key, name)
-        yield Chart(f"{name} on {section.name} against {key}, with 95% intervals.{seeds}", svg)
+        # More lines than colours cannot be told apart, so each step then gets a chart of its own.
+        crowded = len(series) > len(COLOURS) + 1
+        for step in dict.fromkeys(systems[0].name * crowded for systems in series.values()):
+            shown = {label: one for label, one in series.items() if not crowded or one[0].name == step}
+            svg = _svg(partial(_draw_scores, shown, key, metric), list(shown), key, name)
+            subject = f"{name} of {step}" if step else name
+            yield Chart(f"{subject} on {section.name} against {key}, with 95% intervals.{seeds}", svg)
 
 
 def curve_charts(curves: Sequence[Row]) -> Iterator[Chart]:

@@ -77,8 +77,7 @@ def fit(
     network = Network(settings, len(units), _blend(units, settings.spelling_weight), keys)
     if earlier:
         network.load_weights(earlier[1].weights())
-    spelling = units.spelling_bits(dev, held)
-    dev_size = 0.0 if spelling is None else float(spelling.sum()), int(dev.characters.sum())
+    dev_size = float(units.spelling_bits(dev, held).sum()), int(dev.characters.sum())
     state = Trainer(
         network.to(team.device),
         LanguageTask(text, donors, held.ids, *dev_size, settings, team.size),
