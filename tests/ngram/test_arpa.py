@@ -66,7 +66,12 @@ def test_kenlm_loads_what_is_written_and_agrees(random_lines, order, tmp_path):
 
 @pytest.mark.parametrize(
     "change",
-    [str, lambda text: "\ufeff" + text.replace("\n", "\r\n"), lambda text: text.replace("\t", "  ").strip()],
+    [
+        str,
+        lambda text: text.replace("\n", "\r"),
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        lambda text: text.replace("\t", "  ").strip(),
+    ],
 )
 def test_another_tools_file_is_read_however_it_was_saved(change):
     model, vocabulary = parse_arpa(change(SMALL).encode(), PATH)

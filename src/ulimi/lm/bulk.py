@@ -92,7 +92,8 @@ def _settled() -> Array:
 def _doubtful_lines(data: Array, settled: Array) -> Array:
     """The start and end of each line that is not all settled characters."""
     spans = np.empty((len(data) // 2 + 1, 2), np.int64)
-    found = start = at = point = 0
+    found = start = at = 0
+    point = np.int64(0)
     doubtful = False
     while at < len(data):
         before, point, at = point, np.int64(data[at]), at + 1

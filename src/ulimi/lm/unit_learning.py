@@ -32,7 +32,10 @@ class UnitPlan:
         return bool(vocabulary or self.size) or self.method not in segment.METHODS
 
     def learn(self, passages: Sequence[Passage], vocabulary: Sequence[str] = ()) -> Units:
-        """A fixed `vocabulary` is all of a word model's words. Smaller units are learned from it too."""
+        """A fixed `vocabulary` is all of a word model's words. Smaller units are learned from it too.
+
+        Any passage after the first is a donor's, which teaches no spelling of unknown words.
+        """
         if self.method not in segment.METHODS:
             return load_units(Path(self.method))
         whole = (
@@ -41,7 +44,7 @@ class UnitPlan:
         if self.method == "word":
             words = Vocabulary.of(vocabulary) if vocabulary else _commonest(whole, self.size)
             return Words(
-                words, None if self.bare else Speller.learn(whole.numbered[0]), self.bare, self.language
+                words, None if self.bare else Speller.learn(passages[0].numbered[0]), self.bare, self.language
             )
         lines = [*whole.lines, *vocabulary]
         size = self.size or (

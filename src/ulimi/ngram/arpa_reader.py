@@ -60,6 +60,7 @@ class _File:
 
 
 def parse_arpa(data: bytes, path: Path) -> tuple[BackoffModel, Vocabulary]:
+    data = data if b"\n" in data else data.replace(b"\r", b"\n")
     file = _File(b"".join([b"\n", data.removeprefix(b"\xef\xbb\xbf"), b"\n"]), path)
     names, levels, backoffs = Vocabulary(), list[Weights](), np.zeros(1, np.float32)
     for order, (start, end, count) in enumerate(_outline(file), 1):

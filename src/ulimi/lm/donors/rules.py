@@ -22,6 +22,7 @@ import regex
 from ulimi import text
 from ulimi.errors import UlimiError, unknown_name
 from ulimi.text.files import read_text
+from ulimi.text.lines import require_text
 
 SUFFIX = ".rules"
 SHIPPED = {path.stem: path for path in Path(__file__).parent.glob(f"*{SUFFIX}")}
@@ -63,7 +64,9 @@ class Rules:
     def read(cls, name: text.StrPath, encoding: str | None = None) -> Self:
         """From a file, or those shipped under this name. `none` leaves the text as it is."""
         if Path(name).exists():
-            return cls.parse(read_text(Path(name), encoding).split("\n"), name)
+            lines = read_text(Path(name), encoding).split("\n")
+            require_text(Path(name), lines)
+            return cls.parse(lines, name)
         if name == NONE:
             return cls()
         if name not in SHIPPED:
