@@ -7,6 +7,7 @@ decoded.
 import unicodedata
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -93,7 +94,7 @@ def _doubtful_lines(data: Array, settled: Array) -> Array:
     """The start and end of each line that is not all settled characters."""
     spans = np.empty((len(data) // 2 + 1, 2), np.int64)
     found = start = at = 0
-    point = np.int64(0)
+    point: Any = 0
     doubtful = False
     while at < len(data):
         before, point, at = point, np.int64(data[at]), at + 1
