@@ -114,7 +114,8 @@ def test_saving_and_loading(segmenter, tmp_path):
     loaded = segment.load(tmp_path)
     assert (loaded.method, loaded.symbols) == (segmenter.method, tuple(SYMBOLS))
     assert loaded.encode(CORPUS + AWKWARD) == segmenter.encode(CORPUS + AWKWARD)
-    (tmp_path / segmenter.files[-1]).write_bytes(b"")
+    own = {"bpe": {"segmenter.model"}, "unigram": {"segmenter.model"}, "morfessor": {"morfessor.txt"}}
+    assert {path.name for path in tmp_path.iterdir()} == {"segmenter.json", *own.get(segmenter.method, ())}
     with pytest.raises(UlimiError, match="damaged"):
         segment.load(tmp_path)
 

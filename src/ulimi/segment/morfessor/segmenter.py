@@ -44,7 +44,8 @@ class MorphSegmenter(LookupSegmenter):
         for weight, morphs in analyses:
             for morph in morphs:
                 uses[morph] += weight
-            uses[f" {morphs[0]}"] += weight
+            if morphs[0] not in symbols:
+                uses[f" {morphs[0]}"] += weight
         # On a tie a morph comes before its form with a space, which is of no use without it.
         ranked = sorted(uses, key=lambda morph: (-uses[morph], morph[0] == " ", morph))
         letters = sorted({" ", *alphabet, *"".join(uses)}.difference(symbols))
