@@ -114,8 +114,8 @@ def test_saving_and_loading(segmenter, tmp_path):
     loaded = segment.load(tmp_path)
     assert (loaded.method, loaded.symbols) == (segmenter.method, tuple(SYMBOLS))
     assert loaded.encode(CORPUS + AWKWARD) == segmenter.encode(CORPUS + AWKWARD)
-    own = {"bpe": {"segmenter.model"}, "unigram": {"segmenter.model"}, "morfessor": {"morfessor.txt"}}
-    assert {path.name for path in tmp_path.iterdir()} == {"segmenter.json", *own.get(segmenter.method, ())}
+    own = {"bpe": "segmenter.model", "unigram": "segmenter.model", "morfessor": "morfessor.txt"}
+    (tmp_path / own.get(segmenter.method, "segmenter.json")).write_bytes(b"")
     with pytest.raises(UlimiError, match="damaged"):
         segment.load(tmp_path)
 

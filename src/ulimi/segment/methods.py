@@ -97,7 +97,7 @@ def load(folder: StrPath) -> Segmenter:
 
             return MorphSegmenter.load(folder, saved["pieces"])
         return SubwordSegmenter(saved["method"], (folder / MODEL_FILE).read_bytes())
-    except (ValueError, KeyError, TypeError, RuntimeError, FileNotFoundError) as error:
+    except (ValueError, KeyError, TypeError, RuntimeError, FileNotFoundError, UlimiError) as error:
         raise UlimiError(
             f"The segmenter in {folder} is damaged. Copy it again, or train it again."
         ) from error
