@@ -61,7 +61,12 @@ def setting_charts(section: Section) -> Iterator[Chart]:
     """
     main, *rest = section.systems[0].result.scores
     shared = [metric for metric in rest if all(metric in system.result.scores for system in section.systems)]
-    for metric, key in [*product([main], section.axes), *product(shared, section.axes[:1])]:
+    # A key that some systems lack can vary and still have only one value to draw.
+    values = {
+        key: {str(one.point[key]) for one in section.systems if key in one.point} for key in section.axes
+    }
+    keys = [key for key in section.axes if len(values[key]) > 1]
+    for metric, key in [*product([main], keys), *product(shared, keys[:1])]:
         name = METRIC_NAMES.get(metric, metric)
         series: dict[str, list[System]] = defaultdict(list)
         for system in section.systems:

@@ -1,6 +1,6 @@
 """A few rows times a large matrix that is used over and over, as at each step of an LSTM.
 
-BLAS copies the matrix into its own order on every call, which at this shape costs a third of the time. Here
+BLAS copies the matrix into its own order on every call, which at this shape is costly. Here
 it is put in order once: as (columns / 16, depth, 16).
 """
 
