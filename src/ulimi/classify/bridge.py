@@ -16,7 +16,6 @@ from ulimi.embed.vectors import bare, differ
 from ulimi.errors import UlimiError
 from ulimi.lexicon import Lexicon
 from ulimi.lexicon.entries import Entry, mutual_entries, read_entries, swapped
-from ulimi.store.files import checksum
 from ulimi.text import Pairs
 
 logger = logging.getLogger(__name__)
@@ -72,7 +71,7 @@ class Bridge:
         both = {"parallel": self.parallel, "lexicon": self.lexicon}
         data = {name: store.fingerprint(pairs.source, pairs.target) for name, pairs in both.items() if pairs}
         if self.translator:
-            data["translator"] = store.fingerprint([checksum(self.translator / store.MANIFEST_FILE)])
+            data["translator"] = store.read_manifest(self.translator, verify=()).identity
         return data
 
     def translated(self, examples: Sequence[Example], threads: int | None) -> list[Example]:

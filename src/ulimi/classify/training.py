@@ -11,11 +11,10 @@ from ulimi.classify.classifier import KIND
 from ulimi.classify.examples import examples_of, read_examples, read_texts
 from ulimi.errors import UlimiError
 from ulimi.settings import Overrides
-from ulimi.text import StrPath
+from ulimi.text import Paths, StrPath
 
 logger = logging.getLogger(__name__)
 
-Paths = StrPath | Sequence[StrPath]
 
 _SOURCES = "--parallel text, a --lexicon, a --translator or a --translation column"
 
@@ -71,9 +70,8 @@ def train(
     _check_options(asked.arch, crosses, bool(to or to_labelled), bool(vectors))
     if bool(files) == (rows is not None):
         raise UlimiError("Give either labelled tables or (text, label) pairs in rows=.")
-    files, dev, exclude, unlabelled, parallel, to_labelled = (
-        text.path_list(paths) if paths else []
-        for paths in (files, dev, exclude, unlabelled, parallel, to_labelled)
+    files, dev, exclude, unlabelled, parallel, to_labelled = map(
+        text.optional_paths, (files, dev, exclude, unlabelled, parallel, to_labelled)
     )
     first = read_examples(files, columns, label, encoding, translation) if rows is None else examples_of(rows)
     second = [row._replace(second=True) for row in read_examples(to_labelled, columns, label, encoding)]

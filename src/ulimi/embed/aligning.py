@@ -16,11 +16,10 @@ from ulimi.embed.vectors import Matrix, Vectors
 from ulimi.errors import UlimiError
 from ulimi.lexicon.entries import Entry, mutual_entries, read_entries
 from ulimi.settings import Overrides
-from ulimi.text import Pairs, StrPath
+from ulimi.text import Pairs, Paths, StrPath
 
 logger = logging.getLogger(__name__)
 
-Paths = StrPath | Sequence[StrPath]
 
 LEXICON_FILE = "lexicon.jsonl"
 FEWEST_ENTRIES = 5
@@ -62,7 +61,7 @@ def align(
 
     chosen = AlignSettings.of(settings)
     ours, theirs = _sides(first, second, source, target, encoding)
-    parallel = text.path_list(parallel) if parallel else []
+    parallel = text.optional_paths(parallel)
     listed = read_entries(lexicon, source, target, encoding) if lexicon else None
     pairs = read_parallel(parallel, source, target, encoding)
     data = {

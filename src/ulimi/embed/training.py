@@ -10,11 +10,10 @@ from ulimi.embed.space import KIND, Space
 from ulimi.embed.vectors import differ
 from ulimi.errors import UlimiError
 from ulimi.settings import Overrides, preset_values
-from ulimi.text import StrPath
+from ulimi.text import Paths, StrPath
 
 logger = logging.getLogger(__name__)
 
-Paths = StrPath | Sequence[StrPath]
 
 _CARD = """\
 # Word vectors: {language}
@@ -53,7 +52,7 @@ def train(
 
     options = {"subword": subword} | ({} if epochs is None else {"epochs": epochs})
     asked = VectorSettings.of(preset_values(preset, PRESETS), options, settings)
-    files, exclude = (text.path_list(paths) if paths else [] for paths in (files, exclude))
+    files, exclude = map(text.optional_paths, (files, exclude))
     corpus, lang = _read(files, lines, lang, columns, encoding)
     if exclude:
         kept_out = (text.read_lines(path, columns=columns, lang=lang, encoding=encoding) for path in exclude)

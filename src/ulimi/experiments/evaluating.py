@@ -9,9 +9,7 @@ from ulimi.errors import UlimiError
 from ulimi.experiments.results import RESULT_FILE, Result, Trial, digest
 from ulimi.experiments.tasks import merit, task_of
 from ulimi.store.files import PARTIAL_PREFIX
-from ulimi.text import StrPath
-
-Paths = StrPath | Sequence[StrPath]
+from ulimi.text import Paths, StrPath
 
 OUTPUT_FILE = "output.txt"
 
@@ -34,7 +32,7 @@ def evaluate(
     threads: int | None = None,
 ) -> None:
     """Write a model's `Result` on a test set, and its output line by line."""
-    further = text.path_list(references) if references else []
+    further = text.optional_paths(references)
     files = text.path_list(on)
     trial = Trial(
         files, further, source, target, encoding, beam, device, threads, columns, label, context, adapt

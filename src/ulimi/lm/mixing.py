@@ -41,7 +41,7 @@ def mix(
 
     Give `context` if the mixture will be used with it.
     """
-    folders, dev = text.path_list(models), text.path_list(dev) if dev else []
+    folders, dev = text.path_list(models), text.optional_paths(dev)
     passage = read_passage(dev, dev_lines, columns=columns, encoding=encoding) if dev or dev_lines else None
     if len(folders) < 2:
         raise UlimiError("A mixture needs at least two models.")
@@ -52,7 +52,7 @@ def mix(
             "Give --dev FILE, text that no model trained on, to fit the weights; or each --weight."
         )
     manifests = [store.read_manifest(folder, KIND, verify=()) for folder in folders]
-    data = {"models": [store.fingerprint([str(one.files)]) for one in manifests]}
+    data = {"models": [one.identity for one in manifests]}
     settings = {"arch": "mixture", "weights": list(weights), "context": context}
     request = {"data": data | {"dev": passage and store.fingerprint(passage.lines)}, "settings": settings}
     with store.build(out, kind=KIND, request=request, inputs=[*folders, *dev], overwrite=overwrite) as job:

@@ -49,9 +49,8 @@ def score(
     """A score for each line, blank ones too. With neither `file` nor `lines`, reads standard input."""
     if lines is not None and file is not None:
         raise UlimiError("Both a file and lines= were given. Give one of them.")
-    with ThreadPoolExecutor(
-        1
-    ) as beside:  # Checking a large model's files takes as long as reading a large text.
+    # Checking a large model's files takes as long as reading a large text.
+    with ThreadPoolExecutor(1) as beside:
         loading = beside.submit(load, model, device=device, threads=threads)
         blocks = (
             bulk.read_blocks(Path(file)) if file and not (context or adapt or columns or encoding) else None

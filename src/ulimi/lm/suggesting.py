@@ -11,7 +11,6 @@ from ulimi import text
 from ulimi.jit import Array
 from ulimi.lm.predictor import Cursor
 from ulimi.lm.units import Units
-from ulimi.ngram import EOS
 
 BEAM = 16
 MOST_UNITS = 60  # after those typed
@@ -36,7 +35,7 @@ class Suggester:
     def suggest(self, cursor: Cursor, typed: str, count: int) -> list[Suggestion]:
         """The likeliest words that begin with `typed`, each summed over the ways to spell it."""
         wanted, beam = f" {typed}".encode(), max(BEAM, 3 * count)
-        spelt, chances, scale, reached = [b""], np.ones(1), 0.0, 0.0
+        spelt, chances, reached = [b""], np.ones(1), 0.0
         words: dict[str, float] = defaultdict(float)
         for _ in range(len(wanted) + MOST_UNITS):
             following = chances[:, None] * cursor.probabilities()
@@ -83,13 +82,12 @@ class Suggester:
     @cached_property
     def _ends_word(self) -> Array:
         """Every other unit, with the line's end and `<unk>`."""
-        ends = ~self._goes_on
-        ends[EOS] = True
-        return ends.astype(float)
+        return (~self._goes_on).astype(float)
 
 
 def _as_word(spelt: bytes, typed: str) -> str:
     """Nothing for punctuation, half a character, or a mark with no letter under it."""
-    word = text.normalise(_TRAILING_SIGNS.sub("", spelt.decode(errors="replace")))
-    whole = "\ufffd" not in spelt.decode(errors="replace") and len(word) >= len(typed)
+    letters = spelt.decode(errors="replace")
+    word = text.normalise(_TRAILING_SIGNS.sub("", letters))
+    whole = "\ufffd" not in letters and len(word) >= len(typed)
     return word if whole and (typed or _WORD_START.match(word)) and not word.endswith("-") else ""

@@ -20,11 +20,10 @@ from ulimi.lm.plan import NGRAM, Asked
 from ulimi.lm.unit_learning import UnitPlan, units_identity
 from ulimi.lm.units import bare_words, has_bare_words
 from ulimi.nn.settings import Budget
-from ulimi.text import StrPath
+from ulimi.text import Paths, StrPath
 
 logger = logging.getLogger(__name__)
 
-Paths = StrPath | Sequence[StrPath]
 
 _ALREADY = "%s is already trained on this text with these settings."
 
@@ -66,9 +65,7 @@ def train(
     options = {"units": units and os.fspath(units), "order": order}
     given = {name: value for name, value in options.items() if value is not None} | dict(settings or {})
     asked = Asked.of(arch, preset, given, Budget(minutes, steps, epochs), init is not None)
-    files, dev, exclude, donors = (
-        text.path_list(paths) if paths else [] for paths in (files, dev, exclude, donors)
-    )
+    files, dev, exclude, donors = map(text.optional_paths, (files, dev, exclude, donors))
     rules = [rules] if isinstance(rules, str | os.PathLike) else list(rules)
     reading: dict[str, Any] = {"columns": columns, "lang": lang, "encoding": encoding}
     sources = _Sources(
@@ -80,8 +77,7 @@ def train(
     )
     language, method = sources.train.language, asked.settings.get("units")
     request: dict[str, Any] = {
-        "data": sources.fingerprints()
-        | {"init": init and store.fingerprint([str(store.read_manifest(init).files)])},
+        "data": sources.fingerprints() | {"init": init and store.read_manifest(init, verify=()).identity},
         "languages": {"text": language},
         "settings": {"arch": asked.arch, **asked.settings, **asdict(asked.budget), "seed": seed},
     }
@@ -112,9 +108,8 @@ def train(
                 respelt,
             )
 
-    from ulimi.lm.neural import (
-        fitting,
-    )  # PyTorch takes a second or two to import, which is part of the budget.
+    # PyTorch takes a second or two to import, which is part of the budget.
+    from ulimi.lm.neural import fitting
     from ulimi.nn import claim, machine
 
     with machine.using_threads(threads), machine.joining_team(machine.choose_device(device)) as team:

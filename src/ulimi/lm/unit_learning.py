@@ -12,7 +12,7 @@ from ulimi.jit import Array
 from ulimi.lm.passage import Passage
 from ulimi.lm.speller import Speller
 from ulimi.lm.units import WORDS_FILE, Pieces, Units, Words, load_units
-from ulimi.ngram import EOS, UNK, Vocabulary
+from ulimi.ngram import EOS, Vocabulary
 from ulimi.ngram.vocabulary import CONTROLS
 from ulimi.segment.base import VOCABULARY_FILE, reserved_pieces
 
@@ -72,7 +72,7 @@ def known_units(units: Units, texts: Sequence[Array], vocabulary: Sequence[str])
     known = np.full(len(units), isinstance(units, Words))
     for ids in () if isinstance(units, Words) else (*texts, units.encode(Passage(list(vocabulary))).ids):
         known[ids] = True
-    known[:CONTROLS], known[EOS], known[UNK] = False, True, False
+    known[:CONTROLS], known[EOS] = False, True
     return known
 
 

@@ -10,11 +10,9 @@ from typing import Any
 from ulimi import store, text
 from ulimi.errors import UlimiError
 from ulimi.mt.translator import KIND
-from ulimi.text import Pairs, StrPath
+from ulimi.text import Pairs, Paths, StrPath
 
 logger = logging.getLogger(__name__)
-
-Paths = StrPath | Sequence[StrPath]
 
 
 def train(
@@ -54,7 +52,7 @@ def train(
     from ulimi.nn.settings import Budget
 
     asked = plan.Asked.of(arch, preset, settings, clean, Budget(minutes, steps, epochs))
-    files, dev, exclude = (text.path_list(paths) if paths else [] for paths in (files, dev, exclude))
+    files, dev, exclude = map(text.optional_paths, (files, dev, exclude))
     corpus = _read(files, pairs, source, target, encoding)
     if corpus is None:
         raise UlimiError("There is nothing to train on. Give parallel files, or text in pairs=.")

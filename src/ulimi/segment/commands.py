@@ -12,7 +12,6 @@ from ulimi.errors import UlimiError
 from ulimi.segment.base import Segmenter
 from ulimi.segment.methods import learn, load
 from ulimi.text import StrPath
-from ulimi.text.files import path_list
 
 if TYPE_CHECKING:
     from ulimi.segment.boundaries import BoundaryScores, Gold
@@ -59,7 +58,7 @@ def train(
 
     given = {name: value for name, value in (("method", method), ("size", size)) if value is not None}
     chosen = SegmentSettings.of(preset_values(preset, PRESETS), given, settings)
-    files, exclude = (path_list(paths) if paths else [] for paths in (files, exclude))
+    files, exclude = map(text.optional_paths, (files, exclude))
     if not files and lines is None:
         raise UlimiError("There is nothing to learn from. Give a file, or text in lines=.")
     texts = [text.read_lines(path, columns=columns, lang=lang, encoding=encoding) for path in files]

@@ -2,7 +2,6 @@
 
 import logging
 import socket
-from collections.abc import Sequence
 from contextlib import suppress
 from importlib.metadata import version
 from ipaddress import ip_address
@@ -17,11 +16,10 @@ from ulimi.server import errors, judging_routes, pages, routes, translation_rout
 from ulimi.server.guard import Guard
 from ulimi.server.judging import Judging
 from ulimi.server.shelf import Shelf
-from ulimi.text import StrPath
+from ulimi.text import Paths, StrPath
 
 logger = logging.getLogger(__name__)
 
-Paths = StrPath | Sequence[StrPath]
 
 LOOPBACK = "127.0.0.1"
 

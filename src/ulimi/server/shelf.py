@@ -60,12 +60,13 @@ class Shelf:
             loaded = {SEGMENTER: segment.load(folder)} if VOCABULARY_FILE in manifest.files else {}
             if manifest.kind != SEGMENTER:
                 loaded[manifest.kind] = models.load(folder, device=device, threads=threads)
-            identity = store.fingerprint([str(manifest.files)])
             for kind, model in loaded.items():
                 at_once = _TRANSLATIONS_AT_ONCE if kind == TRANSLATOR and device in (None, "cpu") else 1
                 executor = ThreadPoolExecutor(at_once) if at_once > 1 else shared
                 batched = Batcher(partial(_WORK[kind], model), executor, at_once)
-                found.append(Served(name, kind, manifest.languages, identity, model, executor, batched))
+                found.append(
+                    Served(name, kind, manifest.languages, manifest.identity, model, executor, batched)
+                )
                 executor.submit(_warm_up, kind, model).result()
         held = {one.name for one in found if one.kind != SEGMENTER}
         return cls(sorted(found, key=lambda one: one.kind == SEGMENTER and one.name in held))

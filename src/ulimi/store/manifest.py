@@ -36,6 +36,11 @@ class Manifest:
     format: int = FORMAT
 
     @property
+    def identity(self) -> str:
+        """Changes if anything in the folder does, and not if the folder is moved."""
+        return _seal(self)
+
+    @property
     def data(self) -> Any:
         """The fingerprints of the data, which a request keeps under `data`."""
         return self.request.get("data", {})

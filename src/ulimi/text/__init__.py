@@ -1,6 +1,6 @@
 """Files to lines, pairs and labelled rows; Unicode, words and sentences."""
 
-from ulimi.text.files import StrPath, path_list
+from ulimi.text.files import Paths, StrPath, optional_paths, path_list
 from ulimi.text.formats import is_table, read_table, write_table
 from ulimi.text.labelled import Labelled, read_labelled
 from ulimi.text.languages import language_code, language_of, same_language
@@ -17,6 +17,7 @@ __all__ = [
     "Lines",
     "Pairs",
     "Part",
+    "Paths",
     "StrPath",
     "Table",
     "as_line",
@@ -28,6 +29,7 @@ __all__ = [
     "lower",
     "match_key",
     "normalise",
+    "optional_paths",
     "path_list",
     "read_labelled",
     "read_lines",

@@ -19,6 +19,7 @@ from ulimi.errors import UlimiError
 from ulimi.text import limits
 
 StrPath = str | os.PathLike[str]
+Paths = StrPath | Sequence[StrPath]
 
 STANDARD_INPUT = Path("standard input")
 
@@ -40,13 +41,18 @@ _NOT_TEXT = {
 }
 
 
-def path_list(paths: Sequence[StrPath] | StrPath) -> list[Path]:
+def path_list(paths: Paths) -> list[Path]:
     """One path or several. A lone string is a path, not a sequence of one-letter names."""
     if isinstance(paths, str | os.PathLike):
         return [Path(paths)]
     if not paths:
         raise UlimiError("No file was given. Name at least one.")
     return [Path(path) for path in paths]
+
+
+def optional_paths(paths: Paths) -> list[Path]:
+    """The same where there may be none."""
+    return path_list(paths) if paths else []
 
 
 def format_suffix(path: StrPath) -> str:

@@ -61,10 +61,10 @@ class Rules:
     lowercase: bool = False
 
     @classmethod
-    def read(cls, name: text.StrPath, encoding: str | None = None) -> Self:
+    def read(cls, name: text.StrPath) -> Self:
         """From a file, or those shipped under this name. `none` leaves the text as it is."""
         if Path(name).exists():
-            lines = read_text(Path(name), encoding).split("\n")
+            lines = read_text(Path(name), None).split("\n")
             require_text(Path(name), lines)
             return cls.parse(lines, name)
         if name == NONE:

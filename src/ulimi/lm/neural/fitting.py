@@ -120,7 +120,7 @@ def _earlier(init: StrPath, asked: Asked) -> tuple[LanguageModel, Network]:
 
 
 def _shape(network: Network) -> dict[str, Any]:
-    """A saved table no longer says which spellings it was blended from."""
+    """A saved table holds its finished rows, so it is not blended again."""
     return network.settings.model_dump(include=set(SHAPE)) | {"spelling_weight": 0}
 
 

@@ -44,12 +44,12 @@ _STUDY: Overrides = {
     "check_epochs": 1,
     "patience": 30,
 }
-_DROPOUTS = ("output_dropout", "hidden_dropout", "input_dropout", "embedding_dropout", "weight_dropout")
+DROPOUTS = ("output_dropout", "hidden_dropout", "input_dropout", "embedding_dropout", "weight_dropout")
 
 PRESETS: dict[str, Overrides] = {
     "hayward-2020-lstm": {
         **_STUDY,
-        **dict.fromkeys(_DROPOUTS, 0),
+        **dict.fromkeys(DROPOUTS, 0),
         "arch": "lstm",
         "width": 400,
         "hidden": 1550,

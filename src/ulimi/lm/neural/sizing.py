@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from ulimi.lm.neural.presets import ARCHITECTURES
+from ulimi.lm.neural.presets import ARCHITECTURES, DROPOUTS
 from ulimi.nn.settings import Budget
 from ulimi.settings import Overrides
 
@@ -16,7 +16,6 @@ UNITS_PER_WEIGHT = 2.0
 WEIGHTS_PER_UNIT = 2.0
 MOST_PHRASES = 200_000
 EPOCHS_WITHOUT_A_BUDGET = 20
-_DROPOUTS = ("output_dropout", "hidden_dropout", "input_dropout", "embedding_dropout", "weight_dropout")
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,7 @@ def suited(arch: str, job: Job, given: Overrides) -> dict[str, Any]:
     strength = min(max(math.log(epochs / 4) / math.log(30), 0.0), 1.0)
     dropouts = {"dropout": 0.3, "embedding_dropout": 0.1} if shape.get("wiring") != "stacked" else {}
     dropouts |= {"output_dropout": 0.4, "input_dropout": 0.3} if shape.get("wiring") == "projected" else {}
-    dropouts |= {name: kind[name] for name in _DROPOUTS if name in kind}
+    dropouts |= {name: kind[name] for name in DROPOUTS if name in kind}
     units = _batch_units(planned(shape), epoch)
     window = shape.get("bptt", 64 if units > 512 else 32)
     chosen = {
