@@ -138,6 +138,23 @@ def test_the_commands(folder):
     assert len(cli("generate", folder / "bpe", "--count", 3).splitlines()) == 3
 
 
+@pytest.mark.parametrize("name", ["bpe", "word-mix"])
+def test_a_few_lines_are_answered_without_numba_and_just_as_with_it(folder, name):
+    queries = """[
+        list(model.score(["men bugün chalar.", "", "ẹ̀kọ́ <s> 你好"])),
+        [vars(one) for one in model.suggest("men b")],
+        model.generate("sen", words=3),
+    ]"""
+    script = f"""
+import json, sys, ulimi
+model = ulimi.load(sys.argv[1])
+print(json.dumps({queries}))
+sys.exit("numba" in sys.modules)"""
+    interpreted = json.loads(subprocess.check_output([sys.executable, "-c", script, folder / name]))
+    assert "numba" in sys.modules
+    assert interpreted == eval(queries, {"model": lm.load(folder / name)})
+
+
 def test_ngram_commands_never_import_pytorch(folder, tmp_path):
     text.write_lines(tmp_path / "donor.tur", ["bir iki"])
     script = f"""

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ulimi import text
-from ulimi.jit import Array, in_threads, kernel
+from ulimi.jit import Array, in_threads, lazy_kernel
 from ulimi.lm.model import LanguageModel
 from ulimi.lm.passage import Passage
 from ulimi.lm.scores import Scores
@@ -49,11 +49,19 @@ def score_file(model: LanguageModel, blocks: list[Array], threads: int | None) -
     return Scores(passage, units, model.known, Encoded(ids, np.arange(len(ids), dtype=np.int32)), log10)
 
 
-def read_blocks(path: Path) -> list[Array] | None:
-    """A large plain file as blocks of whole lines. None for any other, which the usual reader then takes."""
+def is_large(path: Path) -> bool:
+    """Whether it is plain text, and enough of it to be worth this way."""
     plain = path.is_file() and not text.is_table(path) and format_suffix(path) != ".conllu"
-    if not plain or path.stat().st_size < LARGE_BYTES:
-        return None
+    return plain and path.stat().st_size >= LARGE_BYTES
+
+
+def warm_up() -> None:
+    """Numba's first call is slow."""
+    _tidied(np.frombuffer(b"\n", np.uint8))
+
+
+def read_blocks(path: Path) -> list[Array] | None:
+    """A file as blocks of whole lines. None if it needs the usual reader."""
     data = read_bytes(path)
     if b"\0" in data or b"\r" in data or b"\\data\\" in data[:2000] or not data.endswith(b"\n"):
         return None
@@ -89,7 +97,7 @@ def _settled() -> Array:
     return settled
 
 
-@kernel()
+@lazy_kernel()
 def _doubtful_lines(data: Array, settled: Array) -> Array:
     """The start and end of each line that is not all settled characters."""
     spans = np.empty((len(data) // 2 + 1, 2), np.int64)

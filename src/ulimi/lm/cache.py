@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from ulimi.jit import Array, kernel
+from ulimi.jit import Array, lazy_kernel
 
 CONTEXTS = (0, 1, 2, 3, 5, 8)  # in units
 HALF_LIVES = (400.0, 1e9)  # in units
@@ -28,7 +28,7 @@ def adapted(ids: Array, log10: Array) -> Array:
     return np.log10(_blend(10.0 ** log10.astype(float), shares, totals)).astype(np.float32)
 
 
-@kernel()
+@lazy_kernel()
 def _recall(contexts: Array, grams: Array, half_life: float) -> tuple[Array, Array]:
     """For each position, its n-gram's share of its context so far, and that context's faded count."""
     shares, totals = np.zeros((2, len(grams)), np.float32)
@@ -47,7 +47,7 @@ def _recall(contexts: Array, grams: Array, half_life: float) -> tuple[Array, Arr
     return shares, totals
 
 
-@kernel(error_model="numpy")
+@lazy_kernel(error_model="numpy")
 def _blend(model: Array, shares: Array, totals: Array) -> Array:
     """A softmax over the model and the caches that have met the context, trained by AdaGrad as it predicts.
 

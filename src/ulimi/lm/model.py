@@ -66,7 +66,9 @@ class LanguageModel:
 
     def evaluate(self, lines: Iterable[str], *, context: bool = False, adapt: bool = False) -> Evaluation:
         """Bits per character, perplexity, unknown words and coverage. Blank lines are left out."""
-        passage = Passage.of(lines)
+        return self.evaluate_passage(Passage.of(lines), context, adapt)
+
+    def evaluate_passage(self, passage: Passage, context: bool = False, adapt: bool = False) -> Evaluation:
         if not passage:
             raise UlimiError("There is no text to score. Give at least one line with a word in it.")
         if context and not adapt and not self.predictor.uses_context:

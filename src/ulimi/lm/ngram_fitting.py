@@ -51,7 +51,7 @@ def fit(material: Material, settings: NgramSettings, plan: UnitPlan) -> Fitted:
     logger.info(f"Using {' '.join(f'{name}={value}' for name, value in used.items())}")
     scores: dict[str, Any] = {"dev_bpc": choice.bpc}
     if material.dev and not material.donors:
-        scores["dev_bpc"] = model.evaluate(material.dev.lines).bpc
+        scores["dev_bpc"] = model.evaluate_passage(material.dev).bpc
     if material.donors and alone.bpc and choice.bpc:
         scores |= {"dev_bpc_alone": alone.bpc, "donor_gain": 100 * (1 - choice.bpc / alone.bpc)}
     details = {

@@ -12,7 +12,6 @@ from ulimi.lm.model import load
 from ulimi.lm.passage import read_passage
 from ulimi.lm.scores import Scores
 from ulimi.lm.suggesting import Suggestion
-from ulimi.ngram import Vocabulary
 from ulimi.text import StrPath
 
 
@@ -31,7 +30,7 @@ def evaluate(
     """The model's figures on a test text, given as files or in `lines`."""
     loaded = load(model, device=device, threads=threads)
     passage = read_passage(files, lines, columns=columns, encoding=encoding)
-    return loaded.evaluate(passage.lines, context=context, adapt=adapt)
+    return loaded.evaluate_passage(passage, context, adapt)
 
 
 def score(
@@ -49,16 +48,17 @@ def score(
     """A score for each line, blank ones too. With neither `file` nor `lines`, reads standard input."""
     if lines is not None and file is not None:
         raise UlimiError("Both a file and lines= were given. Give one of them.")
-    # Checking a large model's files takes as long as reading a large text.
-    with ThreadPoolExecutor(1) as beside:
-        loading = beside.submit(load, model, device=device, threads=threads)
-        blocks = (
-            bulk.read_blocks(Path(file)) if file and not (context or adapt or columns or encoding) else None
-        )
-        Vocabulary().number(["."])  # Numba's first call is slow.
-    loaded = loading.result()
-    if blocks and (scores := bulk.score_file(loaded, blocks, threads)):
-        return scores
+    if file and not (context or adapt or columns or encoding) and bulk.is_large(Path(file)):
+        # Checking a large model and reading a large text both leave the interpreter free to start Numba.
+        with ThreadPoolExecutor(2) as beside:
+            loading = beside.submit(load, model, device=device, threads=threads)
+            reading = beside.submit(bulk.read_blocks, Path(file))
+            bulk.warm_up()
+        loaded, blocks = loading.result(), reading.result()
+        if blocks and (scores := bulk.score_file(loaded, blocks, threads)):
+            return scores
+    else:
+        loaded = load(model, device=device, threads=threads)
     if lines is None:
         lines = text.read_lines(file, columns=columns, encoding=encoding, allow_empty=True).lines
     return loaded.score(lines, context=context, adapt=adapt)

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ulimi.jit import Array, kernel
+from ulimi.jit import Array, lazy_kernel
 from ulimi.ngram import trie
 from ulimi.ngram.model import BackoffModel
 from ulimi.ngram.vocabulary import PAD
 
 _LINES_AT_ONCE = 1 << 17
+_FEW_NUMBERS = 10_000  # Not worth starting Numba for.
 _PLACES = 6
 _NUMBER_BYTES = 24
 _TAB, _NEWLINE, _SPACE, _MINUS, _POINT, _ZERO = b"\t\n -.0"
@@ -39,6 +40,8 @@ def arpa_chunks(model: BackoffModel, names: Sequence[str]) -> Iterator[bytes]:
 
 def number_lines(numbers: Array) -> str:
     """A line for each, as weights are written: several times as fast as Python's formatting."""
+    if len(numbers) < _FEW_NUMBERS:
+        return "".join(f"{number:.{_PLACES}f}\n" for number in numbers.tolist())
     no_words, no_letters = np.zeros((len(numbers), 0), np.int32), np.zeros(0, np.uint8)
     return (
         _lines(no_words, numbers[:, None], no_letters, np.zeros(1, int), _NUMBER_BYTES * len(numbers))
@@ -47,7 +50,7 @@ def number_lines(numbers: Array) -> str:
     )
 
 
-@kernel()
+@lazy_kernel()
 def _lines(rows: Array, weights: Array, letters: Array, bounds: Array, room: int) -> Array:
     out, end = np.empty(room, np.uint8), 0
     for row in range(len(rows)):

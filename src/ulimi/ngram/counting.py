@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ulimi.jit import Array, kernel
+from ulimi.jit import Array, lazy_kernel
 from ulimi.ngram.trie import Level
 from ulimi.ngram.vocabulary import BOS, EOS
 
@@ -47,7 +47,7 @@ def count(text: Array, size: int, order: int) -> Iterator[Counts]:
     yield level
 
 
-@kernel()
+@lazy_kernel()
 def _sort_by_left_word(text: Array, occurrences: Array, size: int, line_end: int) -> tuple[Array, Array]:
     """Rows of (position, node) moved one word left and sorted by that word, and each word's first row."""
     left = np.empty(len(occurrences), np.int32)
@@ -67,7 +67,7 @@ def _sort_by_left_word(text: Array, occurrences: Array, size: int, line_end: int
     return moved, buckets[:-1]
 
 
-@kernel()
+@lazy_kernel()
 def _group(
     occurrences: Array, buckets: Array, words: Array, suffixes: Array, parents: Array, firsts: Array
 ) -> tuple[tuple[Array, Array, Array, Array], Array, Array, Array]:

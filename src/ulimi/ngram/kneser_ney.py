@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ulimi.jit import Array, kernel
+from ulimi.jit import Array, lazy_kernel
 from ulimi.ngram.counting import Counts
 from ulimi.ngram.model import NEVER, BackoffModel, Weights
 from ulimi.ngram.trie import starts_of
@@ -70,7 +70,7 @@ def _pruned(level: Weights, kept_contexts: Array | None, kept: Array) -> tuple[W
     ), kept
 
 
-@kernel()
+@lazy_kernel()
 def _tally(counts: Array) -> Array:
     tally = np.zeros(6, np.int64)
     for count in counts:
@@ -78,7 +78,7 @@ def _tally(counts: Array) -> Array:
     return tally
 
 
-@kernel(error_model="numpy")
+@lazy_kernel(error_model="numpy")
 def _interpolate(
     starts: Array, suffixes: Array, counts: Array, raw: Array, dropped: int, discounts: Array, lower: Array
 ) -> tuple[Array, Array]:

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from ulimi.jit import Array, in_threads, kernel
+from ulimi.jit import Array, in_threads, lazy_kernel
 from ulimi.ngram import trie
 from ulimi.ngram.trie import MISSING, Level, Match
 from ulimi.ngram.vocabulary import BOS
@@ -93,7 +93,7 @@ class BackoffModel:
         return scores
 
 
-@kernel()
+@lazy_kernel(items="nodes")
 def _back_off(
     scores: Array,
     settled: Array,
@@ -118,13 +118,12 @@ def _back_off(
         scores[np.uint32(positions[index])] += backoffs[np.uint32(contexts[index])]
 
 
-@kernel()
+@lazy_kernel(items="contexts")
 def _spread(
     scores: Array, contexts: Array, starts: Array, words: Array, probabilities: Array, backoffs: Array
 ) -> None:
     for row, context in enumerate(contexts):
         if context != MISSING:
-            for word in range(scores.shape[1]):
-                scores[row, word] += backoffs[context]
-            for node in range(starts[context], starts[context + 1]):
-                scores[row, words[node]] = probabilities[node]
+            line, first, last = scores[row], starts[context], starts[context + 1]
+            line += backoffs[context]
+            line[words[first:last]] = probabilities[first:last]

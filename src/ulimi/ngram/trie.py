@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ulimi.jit import Array, kernel
+from ulimi.jit import Array, lazy_kernel
 from ulimi.ngram.vocabulary import BOS, EOS
 
 MISSING = -1
@@ -83,7 +83,7 @@ def blocks(text: Array) -> list[Array]:
     return np.split(text, ends[:-1][np.diff(ends // BLOCK_TOKENS) > 0])
 
 
-@kernel()
+@lazy_kernel(items="nodes")
 def _going_on(text: Array, positions: Array, nodes: Array) -> tuple[Array, Array, Array]:
     """An n-gram that was found is the context of the next position, unless it ends a line."""
     following, contexts, words = np.empty((3, len(nodes) + 1), np.int32)
@@ -95,7 +95,7 @@ def _going_on(text: Array, positions: Array, nodes: Array) -> tuple[Array, Array
     return following[:kept], contexts[:kept], words[:kept]
 
 
-@kernel()
+@lazy_kernel(items="words")
 def _find(starts: Array, known: Array, contexts: Array, words: Array) -> Array:
     """Binary searches in lockstep and without branches, so that their cache misses overlap."""
     nodes = np.full(len(words), MISSING, np.int32)
@@ -126,6 +126,6 @@ def _find(starts: Array, known: Array, contexts: Array, words: Array) -> Array:
                 still += widths[index] > 1
             active = still
         for index in range(len(asked)):
-            low = min(lows[index], len(known) - 1)
+            low = min(np.int64(lows[index]), len(known) - 1)
             found[index] = (low + 1) * ((widths[index] > 0) & (known[low] == asked[index])) - 1
     return nodes

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from ulimi.jit import Array, kernel
+from ulimi.jit import Array, lazy_kernel
 
 PAD, UNK, BOS, EOS = range(4)  # As a segmenter numbers them.
 CONTROLS = 4
@@ -95,7 +95,7 @@ def _with_room(array: Array, length: int) -> Array:
     return array if len(array) >= length else np.concatenate([array, np.zeros(length, array.dtype)])
 
 
-@kernel()
+@lazy_kernel(items="data")
 def split(data: Array) -> tuple[Array, Array, Array]:
     """The start, end and hash of each field of whole lines. A line's end is an empty field."""
     starts, ends, hashes = np.empty((3, len(data) + 1), np.int64)
@@ -117,7 +117,7 @@ def split(data: Array) -> tuple[Array, Array, Array]:
     return starts[:fields], ends[:fields], hashes[:fields]
 
 
-@kernel()
+@lazy_kernel(items="starts")
 def _number(
     data: Array,
     starts: Array,
@@ -158,7 +158,7 @@ def _number(
     return ids, size
 
 
-@kernel()
+@lazy_kernel(items="old")
 def _rehashed(old: Array, least: int) -> Array:
     length = 2
     while length < least:

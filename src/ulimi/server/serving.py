@@ -10,7 +10,7 @@ from pathlib import Path
 import uvicorn
 from fastapi import FastAPI
 
-from ulimi import text
+from ulimi import jit, text
 from ulimi.errors import UlimiError
 from ulimi.server import errors, judging_routes, pages, routes, translation_routes
 from ulimi.server.guard import Guard
@@ -43,6 +43,7 @@ def create_app(
         raise UlimiError(
             "--judge FILE and --votes FILE.csv go together: the text to compare on, and where to save."
         )
+    jit.stop_interpreting()
     shelf = Shelf.load(text.path_list(models), device, threads)
     summary = "Translate, suggest words, score text, classify and segment."
     # FastAPI's own pages of documentation load their scripts from other sites.

@@ -53,7 +53,7 @@ def _check_training(arguments: Keys) -> None:
 def _measure(model: Path, trial: Trial) -> Result:
     loaded = lm.load(model, device=trial.device, threads=trial.threads)
     passage = read_passage(trial.on, None, columns=trial.columns, encoding=trial.encoding)
-    scored = loaded.evaluate(passage.lines, context=trial.context, adapt=trial.adapt)
+    scored = loaded.evaluate_passage(passage, trial.context, trial.adapt)
     if scored.bpc is None:
         raise UlimiError(
             f"{model} cannot spell out every text, so it has no bits per character to be compared by. "
