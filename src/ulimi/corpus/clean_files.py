@@ -10,12 +10,13 @@ import numpy as np
 
 from ulimi import store, text
 from ulimi.corpus.cleaning import screen
-from ulimi.corpus.inputs import Corpus, Input, Paths, Reading, gather, read_references
+from ulimi.corpus.inputs import Corpus, Input, Paths, Reading, gather
 from ulimi.corpus.repair import repair
 from ulimi.corpus.report import REJECTED_FILE, Cleaned
 from ulimi.corpus.settings import PRESETS, CleanSettings
 from ulimi.settings import Overrides, preset_values
 from ulimi.text import StrPath
+from ulimi.text.excluded import read_excluded
 from ulimi.text.files import format_suffix
 
 log = logging.getLogger(__name__)
@@ -44,8 +45,7 @@ def clean(
     reading = Reading(lang, source, target, columns, label, encoding)
     corpus = Corpus.of(gather(files, lines, pairs, reading))
     chosen = settings_for(corpus.inputs, *asked)
-    references = read_references(exclude, reading)
-    excluded = [line for reference in references for side in reference.sides for line in side]
+    excluded = read_excluded(exclude, columns=columns, label=label, encoding=encoding)
 
     def cleaned() -> Cleaned:
         return screen(corpus.sides, corpus.languages, excluded, chosen).report(corpus.parts)
@@ -58,7 +58,7 @@ def clean(
         "reading": asdict(reading),
         "settings": chosen.model_dump(),
     }
-    inputs = corpus.paths + [reference.paths[0] for reference in references]
+    inputs = corpus.paths + text.optional_paths(exclude)
     with store.build(out, kind="corpus", request=request, inputs=inputs, overwrite=overwrite) as job:
         result = cleaned()
         if job.finished:

@@ -11,6 +11,7 @@ from ulimi.embed.vectors import differ
 from ulimi.errors import UlimiError
 from ulimi.settings import Overrides, preset_values
 from ulimi.text import Paths, StrPath
+from ulimi.text.excluded import read_excluded, without_excluded
 
 logger = logging.getLogger(__name__)
 
@@ -54,10 +55,7 @@ def train(
     asked = VectorSettings.of(preset_values(preset, PRESETS), options, settings)
     files, exclude = map(text.optional_paths, (files, exclude))
     corpus, lang = _read(files, lines, lang, columns, encoding)
-    if exclude:
-        kept_out = (text.read_lines(path, columns=columns, lang=lang, encoding=encoding) for path in exclude)
-        keys = {text.match_key(line) for read in kept_out for line in read.lines}
-        corpus = [line for line in corpus if text.match_key(line) not in keys]
+    corpus = without_excluded(corpus, read_excluded(exclude, columns=columns, encoding=encoding))
     request = {
         "data": {"train": store.fingerprint(corpus)},
         "languages": {"language": lang},

@@ -12,8 +12,7 @@ from ulimi.errors import UlimiError
 from ulimi.jit import Array
 from ulimi.ngram import Vocabulary
 from ulimi.text.keys import line_hashes
-
-ARTICLE_CHARACTERS = 1000
+from ulimi.text.sentences import are_articles
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ class Passage:
 
     def by_sentence(self) -> "Passage":
         """Cut into sentences if most of it is whole articles on single lines."""
-        if 2 * self.characters[self.characters > ARTICLE_CHARACTERS].sum() <= self.characters.sum():
+        if not are_articles(self.lines):
             return self
         sentences = (one for line in self.lines for one in text.split_sentences(line, self.language))
         return Passage.of(sentences, self.language)

@@ -21,6 +21,7 @@ from ulimi.lm.unit_learning import UnitPlan, units_identity
 from ulimi.lm.units import bare_words, has_bare_words
 from ulimi.nn.settings import Budget
 from ulimi.text import Paths, StrPath
+from ulimi.text.excluded import read_excluded
 
 logger = logging.getLogger(__name__)
 
@@ -71,7 +72,7 @@ def train(
     sources = _Sources(
         read_passage(files, lines, **reading),
         read_passage(dev, dev_lines, **reading) if dev or dev_lines is not None else None,
-        _excluded(exclude, encoding),
+        Passage(read_excluded(exclude, columns=columns, encoding=encoding)),
         Donor.read_all(donors, rules, columns, encoding),
         read_passage(vocab, None, **reading) if vocab else None,
     )
@@ -160,18 +161,6 @@ class _Sources:
         return Material(
             train, self.dev and as_read(self.dev), [as_read(one.passage) for one in donors], vocabulary
         ), donors
-
-
-def _excluded(files: Sequence[Path], encoding: str | None) -> Passage:
-    if not files:
-        return Passage([])
-    from ulimi.corpus.inputs import Reading, read_references  # Slow to import.
-
-    sides = (side for read in read_references(files, Reading(encoding=encoding)) for side in read.sides)
-    # An article is kept out both whole and as the sentences that training may have been cut into.
-    return Passage(
-        [line for side in sides for form in (side, Passage.of(side).by_sentence().lines) for line in form]
-    )
 
 
 def _finish(

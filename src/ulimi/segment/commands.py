@@ -12,6 +12,7 @@ from ulimi.errors import UlimiError
 from ulimi.segment.base import Segmenter
 from ulimi.segment.methods import learn, load
 from ulimi.text import StrPath
+from ulimi.text.excluded import read_excluded, without_excluded
 
 if TYPE_CHECKING:
     from ulimi.segment.boundaries import BoundaryScores, Gold
@@ -65,8 +66,9 @@ def train(
     corpus = [line for read in texts for line in read.lines] + _in_memory(() if lines is None else lines)
     corpus = [line for line in corpus if line.strip()]
     if exclude:
-        tests = [text.read_lines(path, columns=columns, lang=lang, encoding=encoding) for path in exclude]
-        corpus = _without(corpus, [line for read in tests for line in read.lines])
+        before = len(corpus)
+        corpus = without_excluded(corpus, read_excluded(exclude, columns=columns, encoding=encoding))
+        logger.info(f"--exclude keeps out {before - len(corpus):,} of {before:,} lines.")
     languages = sorted({language for language in (lang, *(read.language for read in texts)) if language})
 
     asked = {**chosen.model_dump(), "seed": seed}
@@ -166,13 +168,6 @@ def _read(
     if file is not None:
         raise UlimiError("Both a file and lines= were given. Give one of them.")
     return _in_memory(lines)
-
-
-def _without(corpus: list[str], excluded: list[str]) -> list[str]:
-    keys = set(map(text.match_key, excluded))
-    kept = [line for line in corpus if text.match_key(line) not in keys]
-    logger.info(f"--exclude keeps out {len(corpus) - len(kept):,} of {len(corpus):,} lines.")
-    return kept
 
 
 def _pieces_per_word(segmenter: Segmenter, corpus: list[str]) -> float:

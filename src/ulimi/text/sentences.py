@@ -1,5 +1,7 @@
 """Sentence boundaries, by rules that need no model of the language."""
 
+from collections.abc import Sequence
+
 import regex
 
 from ulimi.text.languages import is_one_of
@@ -19,6 +21,7 @@ _INITIALS = regex.compile(r"(?:\p{L}\p{M}*\p{Ll}?\.)+\p{L}\p{M}*|\p{Lu}\p{M}*|\p
 _NO_VOWELS = regex.compile(r"[B-DF-HJ-NP-TV-XZ][b-df-hj-np-tv-xz]{1,3}")
 _LIST_NUMBER = regex.compile(r"(?:^|[:;]\s+)\(?(?:\d{1,3}(?:\.\d{1,3})*|[ivx]{1,5}|[IVX]{1,5}|\p{L})$")
 _CONTEXT_CHARACTERS = 40
+_ARTICLE_CHARACTERS = 1000
 
 # Abbreviations without a vowel (Mr, Dkt, Nkk) need no entry.
 _ABBREVIATIONS = regex.compile(
@@ -29,6 +32,12 @@ _ABBREVIATIONS_BEFORE_NUMBERS = regex.compile(
     "(?i)art|ch|chap|fig|no|nos|nr|p|para|pp|sec|tel|vol|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec"
 )
 _WRITE_ORDINALS_WITH_A_STOP = ("tur", "deu", "fin", "est", "hun", "ces", "pol", "eus")
+
+
+def are_articles(lines: Sequence[str]) -> bool:
+    """Whether most of a text is whole articles on single lines."""
+    lengths = list(map(len, lines))
+    return 2 * sum(length for length in lengths if length > _ARTICLE_CHARACTERS) > sum(lengths)
 
 
 def split_sentences(text: str, lang: str | None = None) -> list[str]:
