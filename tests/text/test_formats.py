@@ -190,3 +190,10 @@ def test_any_cells_are_read_back(tmp_path, suffix):
         write_table(tmp_path / f"a.{suffix}", columns, rows)
         table = read_table(tmp_path / f"a.{suffix}")
         assert (table.columns, table.rows) == (columns, rows)
+
+
+def test_csv_is_marked_as_utf8_for_excel_and_tsv_is_not(tmp_path):
+    for name in ("a.csv", "a.tsv"):
+        write_table(tmp_path / name, ["text", "label"], [["ọ̀rọ̀", "a"]])
+    assert (tmp_path / "a.csv").read_bytes() == "\ufefftext,label\nọ̀rọ̀,a\n".encode()
+    assert (tmp_path / "a.tsv").read_bytes() == "text\tlabel\nọ̀rọ̀\ta\n".encode()

@@ -61,6 +61,17 @@ def test_other_encodings_must_be_named(file, content, encoding, message):
     assert read_lines(path, encoding=encoding).lines == ["one", "two", "café"]
 
 
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le", "utf-16"])
+@pytest.mark.parametrize("line", ["Ẹ̀kọ́ dára", "plain words"])
+def test_a_utf8_file_beside_a_legacy_one_is_not_garbled(file, encoding, line):
+    assert read_lines(file("a.txt", f"{line}\n"), encoding=encoding).lines == [line]
+
+
+@pytest.mark.parametrize(("encoding", "line"), [("utf-16-le", "سۆز"), ("iso2022_jp", "言葉\n")])
+def test_a_named_encoding_holds_where_its_bytes_only_look_like_ascii(file, encoding, line):
+    assert read_lines(file("a.txt", line.encode(encoding)), encoding=encoding).lines == [line.strip()]
+
+
 @pytest.mark.parametrize("encoding", ["klingon", "zlib", "rot13"])
 def test_unknown_encoding(file, encoding):
     with pytest.raises(UlimiError, match=f"no encoding '{encoding}'"):

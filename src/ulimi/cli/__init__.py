@@ -33,9 +33,19 @@ class _Messages(logging.Handler):
         print(record.getMessage(), file=sys.stderr, flush=True)
 
 
+def _check_arguments() -> None:
+    """Python keeps bytes that it cannot decode as lone surrogates, which no file or model can hold."""
+    for argument in sys.argv[1:]:
+        if any("\ud800" <= character <= "\udfff" for character in argument):
+            raise UlimiError(
+                f"The argument '{argument}' is not valid {sys.getfilesystemencoding().upper()}. "
+                "Set the terminal to that encoding and type it again, or rename the file."
+            )
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(encoding="utf-8", newline="\n")  # type: ignore[union-attr]
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")  # type: ignore[union-attr]
     # Importing Numba or PyTorch makes a great many lasting objects, which the collector would keep going
     # over.
     gc.set_threshold(50_000)
@@ -43,6 +53,7 @@ def main() -> None:
     logger.addHandler(_Messages())
     logger.setLevel(logging.INFO)
     try:
+        _check_arguments()
         app(prog_name="ulimi")
     except (UlimiError, OSError) as error:
         print(f"ulimi: {error}", file=sys.stderr)

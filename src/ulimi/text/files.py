@@ -125,6 +125,9 @@ def _decode(data: bytes, path: Path, encoding: str | None) -> str:
     try:
         "".encode(name)  # Unlike codecs.lookup, this refuses codecs that are not for text, such as zlib.
         codec = webencodings.Encoding(name, codecs.lookup(name))
+        if codec.codec_info.name not in ("utf-8", "utf-8-sig") and _is_surely_utf8(data, name):
+            log.warning("%s is UTF-8, so --encoding %s was not applied to it.", path, name)
+            codec = webencodings.UTF8
         return "".join(webencodings.iter_decode([data], codec, errors="strict")[0])
     except LookupError:
         raise UlimiError(
@@ -142,6 +145,18 @@ def _decode(data: bytes, path: Path, encoding: str | None) -> str:
         raise UlimiError(
             f"{path} is not {name}: {error}. Try another --encoding, such as utf-16-le."
         ) from None
+
+
+def _is_surely_utf8(data: bytes, encoding: str) -> bool:
+    """`--encoding` covers all of a command's files, and would garble one that is already UTF-8.
+
+    Text in a legacy encoding is all but never valid UTF-8, and lines of UTF-16 hold NUL bytes.
+    """
+    if b"\0" in data:
+        return False
+    if data.isascii():
+        return b"\n" in data and b"\0" in "\n".encode(encoding)
+    return data.decode(errors="ignore").encode() == data
 
 
 def _with_lf_ends(text: str, path: Path) -> str:

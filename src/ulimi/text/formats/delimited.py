@@ -189,4 +189,5 @@ def encode(path: Path, columns: list[str], rows: list[list[str]]) -> bytes:
     csv.writer(output, delimiter=delimiter, quoting=quoting, lineterminator="\n").writerows(
         [cell.replace("\r\n", "\n").replace("\r", "\n") for cell in row] for row in table
     )
-    return output.getvalue().encode()
+    # Without a byte-order mark, Excel reads CSV in a legacy encoding and spoils every tone mark.
+    return output.getvalue().encode("utf-8-sig" if delimiter == "," else "utf-8")
