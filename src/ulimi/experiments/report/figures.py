@@ -4,14 +4,17 @@ import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Self, TypeVar
 
 from ulimi.experiments.report import classes
 from ulimi.experiments.report.classes import Row as Row
 from ulimi.experiments.results import System, labelled
 from ulimi.experiments.tasks import TASKS, merit
 
+Figure = TypeVar("Figure")
+
 SYSTEMS_SIDE_BY_SIDE = 3
+FIGURES_SIDE_BY_SIDE = 3  # Each has an interval and a paired test beside it.
 EXAMPLES_IN_A_GROUP = 4
 EXAMPLE_WORDS = range(4, 31)  # Shorter lines are headings and dates that any system gets right.
 EXCERPT_LETTERS = 300  # Of a text that is classified, which may be a whole article.
@@ -58,6 +61,11 @@ def sections(systems: Sequence[System]) -> list[Section]:
             group = [replace(system, point=system.point | {"step": system.test}) for system in group]
         found[name] = Section.of(name, group)
     return list(found.values())
+
+
+def headline(figures: list[Figure]) -> list[Figure]:
+    """A system's figures if they fit in a row, and else the one that ranks it."""
+    return figures if len(figures) <= FIGURES_SIDE_BY_SIDE else figures[:1]
 
 
 def models(found: Sequence[Section]) -> list[System]:

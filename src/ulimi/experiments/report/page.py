@@ -10,7 +10,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ulimi.experiments.report.classes import first_seeds
-from ulimi.experiments.report.figures import Row
+from ulimi.experiments.report.figures import Row, headline
 from ulimi.experiments.tasks import METRIC_NAMES, decimals, merit
 
 
@@ -25,6 +25,7 @@ def render(**content: Any) -> bytes:
     environment.filters |= {
         "by": _by,
         "first_seeds": first_seeds,
+        "headline": headline,
         "data_uri": lambda svg: "data:image/svg+xml;base64," + b64encode(svg).decode(),
         "metric": lambda key: METRIC_NAMES.get(key, key),
         "leader": lambda systems: max(systems, key=lambda system: merit(system.result)).label,

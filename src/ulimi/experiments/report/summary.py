@@ -5,7 +5,7 @@ from itertools import groupby, zip_longest
 from pathlib import Path
 from typing import Any
 
-from ulimi.experiments.report.figures import Row
+from ulimi.experiments.report.figures import Row, headline
 from ulimi.experiments.tasks import METRIC_NAMES, decimals
 
 
@@ -27,7 +27,7 @@ class Report:
         lines = []
         for test, scores in groupby(self.scores, lambda row: row["test"]):
             systems = groupby(scores, lambda row: row["system"])
-            table = [[f"  {system}", *map(_score, rows)] for system, rows in systems]
+            table = [[f"  {system}", *map(_score, headline(list(rows)))] for system, rows in systems]
             lines += [f"Scores on {test}, with 95% intervals:", *_aligned(table), ""]
         if self.steps:
             ran = sum(row["state"] == "ran" for row in self.steps)
