@@ -151,6 +151,18 @@ def test_xlsx_expansion_is_limited(tmp_path):
         read_table(tmp_path / "a.xlsx")
 
 
+def test_formatting_in_a_sheets_last_column_is_passed_over_within_the_limit(tmp_path, monkeypatch):
+    book = Workbook()
+    for row, cell in enumerate(["text", "Sawubona", "Yebo"], 1):
+        book.active.cell(row, 1, cell)
+        book.active.cell(row, 16_384).number_format = "0.0"
+    book.save(tmp_path / "a.xlsx")
+    assert read_table(tmp_path / "a.xlsx").rows == [["Sawubona"], ["Yebo"]]
+    monkeypatch.setattr("ulimi.text.limits.CELLS", 40_000)
+    with pytest.raises(UlimiError, match=r"line 3: the table has more than .* cells"):
+        read_table(tmp_path / "a.xlsx")
+
+
 def test_xlsx_is_written_as_text(tmp_path):
     write_table(tmp_path / "a.xlsx", ["text", "n"], [["=1+1", "007"], ["a\x1bb\rc", "_x000D_"]])
     cell = load_workbook(tmp_path / "a.xlsx").active["A2"]

@@ -25,6 +25,8 @@ app.command()(experiments.run)
 app.command()(experiments.compare)
 app.command()(server.serve)
 
+_NO_MEMORY = "There is not enough memory for this. Close other programs, or give less text or a smaller size."
+
 
 class _Messages(logging.Handler):
     """Looks `sys.stderr` up each time, so that a progress bar can keep messages above itself."""
@@ -57,6 +59,9 @@ def main() -> None:
         app(prog_name="ulimi")
     except (UlimiError, OSError) as error:
         print(f"ulimi: {error}", file=sys.stderr)
+        sys.exit(2)
+    except MemoryError:
+        print(f"ulimi: {_NO_MEMORY}", file=sys.stderr)
         sys.exit(2)
     finally:
         gc.freeze()  # Nor need it go over them on the way out.

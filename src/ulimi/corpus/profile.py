@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ulimi.lexicon import Words
-from ulimi.text import strip_marks
+from ulimi.text import count_marks, strip_marks
 
 RARE_SHARE = 1e-5
 MOST_RARE = 20
@@ -63,8 +63,9 @@ class Profile:
     def summary(self) -> str:
         lengths = self.words_a_line
         scripts = ", ".join(f"{script} {share:.4g}%" for script, share in self.scripts.items() if share)
+        language = f" ({self.language})" if self.language else ""
         report = [
-            self.name + (f" ({self.language})" if self.language else ""),
+            self.name.removesuffix(language) + language,
             f"  {self.lines:,} lines, {self.words:,} words, {self.characters:,} characters",
             f"  {self.types:,} distinct words; type-token ratio {self.type_token_ratio:.3f}",
             f"  Words a line: {lengths['least']} to {lengths['most']:,}, median {lengths['median']}, "
@@ -92,12 +93,7 @@ def _visible(character: str) -> str:
 
 def _marks(words: Words) -> NDArray[np.int64]:
     """How many tone marks and other diacritics each distinct word has."""
-
-    def parts(word: str) -> int:
-        return len(unicodedata.normalize("NFD", word))
-
-    counts = [0 if word.isascii() else parts(word) - parts(strip_marks(word)) for word in words.vocabulary]
-    return np.array(counts, np.int64)
+    return np.array(list(map(count_marks, words.vocabulary)), np.int64)
 
 
 def undermarked_rows(words: Words) -> NDArray[np.intp]:

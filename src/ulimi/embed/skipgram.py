@@ -1,6 +1,5 @@
 """Skip-gram with negative sampling, by gensim, on words that Ulimi has split."""
 
-import logging
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
@@ -14,8 +13,6 @@ from ulimi.embed.vectors import GRAM_LENGTHS, Vectors, bare, grams_of
 from ulimi.errors import UlimiError
 from ulimi.lexicon import Words
 from ulimi.text import lower
-
-logger = logging.getLogger(__name__)
 
 WORDS_TO_READ = 20_000_000  # Over all epochs: a minute or so on one core.
 LARGE_CORPUS = 2_000_000
@@ -72,12 +69,16 @@ def learn(text: Words, language: str | None, settings: VectorSettings, seed: int
         "seed": seed,
         "workers": threads,
     }
-    if not settings.subword:
+    if settings.subword:
+        buckets = min(BUCKETS_FOR_A_WORD * kept, MOST_BUCKETS)
+        lengths = {"min_n": GRAM_LENGTHS[0], "max_n": GRAM_LENGTHS[-1]}
+        vectors = _with_grams(models.FastText(sentences, bucket=buckets, **lengths, **options).wv, language)
+    else:
         learned = models.Word2Vec(sentences, **options).wv
-        return Vectors(list(learned.index_to_key), learned.vectors, language)
-    buckets = min(BUCKETS_FOR_A_WORD * kept, MOST_BUCKETS)
-    lengths = {"min_n": GRAM_LENGTHS[0], "max_n": GRAM_LENGTHS[-1]}
-    return _with_grams(models.FastText(sentences, bucket=buckets, **lengths, **options).wv, language)
+        vectors = Vectors(list(learned.index_to_key), learned.vectors, language)
+    if not np.isfinite(vectors.matrix).all():
+        raise UlimiError("The vectors grew without bound. Give a lower --set learning_rate.")
+    return vectors
 
 
 def _with_grams(learned: Any, language: str | None) -> Vectors:

@@ -1,7 +1,9 @@
 """From a recipe's steps to the calls that they stand for, each one checked."""
 
+import math
 import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
@@ -13,6 +15,7 @@ from ulimi.experiments.families.base import Kind
 from ulimi.experiments.kinds import KINDS
 from ulimi.experiments.recipe import Keys, Recipe
 
+MOST_POINTS = 1_000
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
@@ -101,7 +104,7 @@ def _calls(recipe: Recipe, name: str, earlier: Mapping[str, list[Call]]) -> Iter
 def _from_here(kind: Kind, key: str, path: Any) -> Any:
     """A path in `--set` starts from the working folder, not from the recipe's."""
     is_own = isinstance(path, str) and kind.is_path(key, path) and not path.startswith("{")
-    return str(Path(path).expanduser().absolute()) if is_own else path
+    return str(_expanded(path).absolute()) if is_own else path
 
 
 def _points(kind: Kind, grid: Any, changes: Keys) -> list[Keys]:
@@ -113,12 +116,18 @@ def _points(kind: Kind, grid: Any, changes: Keys) -> list[Keys]:
         if not isinstance(table, dict):
             raise UlimiError("Its grid should be a table of lists, such as grid = { seed = [1, 2] }.")
         axes = {key: _listed(changes.get(key, values)) for key, values in (table | added).items()}
-        for values in product(*axes.values()):
+        for values in _combinations(list(axes.values())):
             if (point := dict(zip(axes, values, strict=True))) not in points:
                 points.append(point)
     if not points:
         raise UlimiError("Its grid has an empty list. Give each key at least one value.")
     return points
+
+
+def _combinations(lists: list[list[Any]], most: int = MOST_POINTS) -> Iterator[tuple[Any, ...]]:
+    if math.prod(map(len, lists)) > most:
+        raise UlimiError(f"Its grid has more than {most:,} points. Give its keys fewer values.")
+    return product(*lists)
 
 
 def _placed(kind: Kind, keys: Keys, values: Keys) -> Keys:
@@ -137,7 +146,7 @@ def _placed(kind: Kind, keys: Keys, values: Keys) -> Keys:
 
 def _joins(own: Keys, steps: list[list[Call]]) -> Iterator[tuple[Keys, dict[str, Call]]]:
     """Each choice of one call from every step whose points agree wherever they share a key."""
-    for calls in product(*steps):
+    for calls in _combinations(steps, MOST_POINTS**2):
         points = [*(call.point for call in calls), own]
         joined = {key: value for point in points for key, value in point.items()}
         if all(joined[key] == value for point in points for key, value in point.items()):
@@ -171,12 +180,18 @@ def _paths(text: str, sources: Mapping[str, list[Call]], recipe: Recipe, point: 
             if files and file not in files:
                 raise unknown_name(f"file in {head} named", file, files)
         return [Output(call, file) for call in sources[step[1]]]
-    path = recipe.path.parent / Path(text).expanduser()
+    path = recipe.path.parent / _expanded(text)
     if not path.exists():
         raise UlimiError(
             f"There is no file {path}. Paths start from the recipe's folder, or from a {{step}}."
         )
     return [path]
+
+
+def _expanded(path: str) -> Path:
+    with suppress(RuntimeError):  # A name may begin with ~ and be no one's home.
+        return Path(path).expanduser()
+    return Path(path)
 
 
 def _listed(value: Any) -> list[Any]:

@@ -83,6 +83,8 @@ def _parse(path: Path) -> _File:
         return _File(**content)
     except tomllib.TOMLDecodeError as error:
         raise UlimiError(f"{path} is not valid TOML: {error}. Mend that line.") from None
+    except RecursionError:
+        raise UlimiError(f"{path} is nested too deeply to be a recipe. Check its brackets.") from None
     except ValidationError as error:
         problem = error.errors()[0]
         wanted = "text in quotes" if problem["type"] == "string_type" else "a table, such as [steps.model]"

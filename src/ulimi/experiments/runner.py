@@ -45,17 +45,21 @@ def run(
     read = read_recipe(recipe, scale, settings)
     calls, out = plan(read), Path(out)
     folders: dict[Call, Path] = {}
+
+    def advance(call: Call) -> Row:
+        try:
+            return _advance(call, out, folders, None if dry_run else {"device": device, "threads": threads})
+        except UlimiError as error:
+            raise UlimiError(f"{read.path}, step '{call.step}': {error}") from None
+
     if dry_run:
-        return Report(None, steps=[_advance(call, out, folders, None) for call in calls])
+        return Report(None, steps=list(map(advance, calls)))
     inputs = [read.path, *(path for call in calls for path in call.inputs if isinstance(path, Path))]
     with _holding(out, inputs, overwrite) as job:
         steps = []
         for number, call in enumerate(calls, 1):
             logger.info("[%d/%d] %s", number, len(calls), labelled(call.step, call.point))
-            try:
-                steps.append(_advance(call, out, folders, {"device": device, "threads": threads}))
-            except UlimiError as error:
-                raise UlimiError(f"{read.path}, step '{call.step}': {error}") from None
+            steps.append(advance(call))
         changes = [f"{key}={value}" for key, value in (settings or {}).items()]
         facts = {"Recipe": read.path.stem, "Scale": read.scale, "Changed": ", ".join(changes)}
         heading = report.Heading(read.title, read.about, facts, _credits(folders))

@@ -63,7 +63,8 @@ def mix(
         units, own_ids = _shared_units(loaded, folders)
         parts = [Part(model.predictor, 1.0, ids) for model, ids in zip(loaded, own_ids, strict=True)]
         hashes = np.unique(np.concatenate([model.line_hashes for model in loaded]))
-        shares, bpc = np.array(weights, float) / (sum(weights) or 1), None
+        shares, bpc = np.array(weights, float) / max(weights, default=1), None
+        shares /= shares.sum() or 1
         if passage:
             held = units.as_read(_unseen(passage, hashes))
             encoded = units.encode(held)

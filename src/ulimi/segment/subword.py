@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 MODEL_FILE = "segmenter.model"
 
+_MOST_PIECES = 1 << 24  # More than any corpus allows. The trainer cannot parse a number beyond 32 bits.
 # The trainer skips long lines and aborts on long words, so it gets text in parts, cut before a space.
 _PART = re.compile(r".{1,1000}(?= |$)|.{1000}")
 
@@ -58,7 +59,7 @@ def learn_subwords(
         sentence_iterator=(part for text in texts for part in _PART.findall(text)),
         model_writer=model,
         model_type=method,
-        vocab_size=size,
+        vocab_size=min(size, _MOST_PIECES),
         hard_vocab_limit=False,
         user_defined_symbols=list(symbols),
         pad_id=PAD,

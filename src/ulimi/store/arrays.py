@@ -18,7 +18,7 @@ def write_arrays(path: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
     try:
         safetensors.numpy.save_file({name: np.ascontiguousarray(one) for name, one in arrays.items()}, path)
     except safetensors.SafetensorError as error:
-        raise OSError(f"Cannot write {path}: {error}. Check that there is room.") from None
+        raise OSError(f"{path.name}: {error}") from None
     path.chmod(mode)  # The library makes its files private, and model folders are shared.
 
 

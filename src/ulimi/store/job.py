@@ -83,9 +83,10 @@ def build(
     `request` is all that decides the result: the data's fingerprints under `data`, and the settings as asked.
     """
     out, request = Path(out), plain(request)
-    _check_destination(out, inputs)
     workspace = Workspace(out)
-    with workspace.locked():
+    with _naming_failures(out):
+        _check_destination(out, inputs)
+    with _naming_failures(out), workspace.locked():
         job = Job(workspace, kind, request)
         asked = {"kind": kind, "request": request}
         recovered = workspace.is_whole()
@@ -106,6 +107,17 @@ def build(
         else:
             job.resumed = workspace.start(asked)
         yield job
+
+
+@contextmanager
+def _naming_failures(out: Path) -> Iterator[None]:
+    """A failed write seldom says which file it was."""
+    try:
+        yield
+    except OSError as error:
+        raise UlimiError(
+            f"Cannot make {out}: {error}. Check that it is writable and has room, then run the command again."
+        ) from error
 
 
 def _existing(out: Path) -> Manifest | None:

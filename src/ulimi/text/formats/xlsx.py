@@ -96,11 +96,16 @@ def _values(sheet: Any, formulas: Any) -> Iterator[Sequence[object]]:
 
 def _cells(path: Path, sheet: Iterator[Sequence[object]]) -> _Sheet:
     rows: list[list[str]] = []
-    numbers = []
+    numbers, visited = [], 0
     for number, values in enumerate(islice(sheet, _SHEET_ROWS), 1):
+        # One formatted cell in the last column makes a row of 16,384 empty ones.
+        visited += len(values)
+        limits.check_shape(path, number, visited, 1)
+        if len(values) > limits.COLUMNS and not any(values[limits.COLUMNS :]):
+            values = values[: limits.COLUMNS]
         row = [_as_text(value) for value in values]
         if has_text(row):
-            rows.append(row if len(row) <= limits.COLUMNS else row[: extent(row)])
+            rows.append(row[: extent(row)])
             numbers.append(number)
             limits.check_shape(path, number, len(rows), len(rows[-1]))
     return rows, numbers
