@@ -1,6 +1,5 @@
 """`ulimi embed`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +7,6 @@ from typer import Argument, Option
 
 from ulimi.cli import common
 from ulimi.cli.common import group, parse_settings, print_json
-from ulimi.errors import UlimiError
 
 app = group("Train, align and query word vectors.")
 
@@ -117,16 +115,8 @@ def near(
     """Print each word's nearest neighbours, in its own language or the other."""
     from ulimi import embed
 
-    space = embed.load(model, encoding=encoding)
-    found = [(word, space.near(word, lang=lang, to=to, count=count)) for word in words]
-    if unknown := [f"'{word}'" for word, neighbours in found if not neighbours]:
-        message = (
-            f"{model} has no vector for {', '.join(unknown)}. Vectors trained with --subword cover more."
-        )
-        if len(unknown) == len(words):
-            raise UlimiError(message)
-        print(message, file=sys.stderr)
-    for word, neighbours in found:
+    found = embed.near(model, words, lang=lang, to=to, count=count, encoding=encoding)
+    for word, neighbours in found.items():
         if json:
             print_json({"word": word, "neighbours": [neighbour._asdict() for neighbour in neighbours]})
             continue
@@ -141,7 +131,7 @@ def export(
     lang: Annotated[
         str | None, Option("--lang", metavar="LANG", help="One of two aligned languages.")
     ] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace the file if it exists.")] = False,
+    overwrite: common.Replace = False,
     json: common.Json = False,
 ) -> None:
     """Write vectors in the text format of word2vec and fastText."""

@@ -37,8 +37,13 @@ def hubness(words: Matrix, others: Matrix) -> Matrix:
     """Each word's mean cosine with its nearest neighbours in the other language."""
     others = others[:HUB_WORDS]
     count = min(NEIGHBOURS, len(others))
-    nearest = (np.partition(block, -count)[:, -count:] for block in _cosines(words, others))
-    return np.concatenate([block.mean(axis=1) for block in nearest])
+    closest = (np.partition(block, -count)[:, -count:] for block in _cosines(words, others))
+    return np.concatenate([block.mean(axis=1) for block in closest])
+
+
+def nearest(query: Matrix, target: Matrix, count: int) -> Links:
+    """The `count` best rows for one vector, by cosine."""
+    return retrieve(query[None], target, np.zeros(1, np.float32), count)[0]
 
 
 def retrieve(queries: Matrix, target: Matrix, hubs: Matrix, count: int) -> Links:

@@ -1,8 +1,9 @@
 """A folder of vectors, for one language or two: saving, loading, neighbours and export."""
 
 import json
+import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
@@ -12,13 +13,16 @@ import safetensors.numpy
 
 from ulimi import store, text
 from ulimi.embed import mapping, vecfile
-from ulimi.embed.vectors import Matrix, Vectors, unit
+from ulimi.embed.vectors import Vectors, unit
 from ulimi.errors import UlimiError
 from ulimi.text import StrPath
+
+logger = logging.getLogger(__name__)
 
 KIND = "vectors"
 WORDS_FILE = "words.json"
 VECTORS_FILE = "vectors.safetensors"
+SHORTLIST = 300  # By cosine. CSLS then ranks only these.
 
 
 class Neighbour(NamedTuple):
@@ -31,7 +35,6 @@ class Space:
     """One language's vectors, or two languages' after `align`."""
 
     sides: Sequence[Vectors]
-    _hubs: dict[bool, Matrix] = field(default_factory=dict, repr=False)
 
     @property
     def languages(self) -> list[str | None]:
@@ -62,17 +65,14 @@ class Space:
             return []
         target, query = target or source, unit(vector)
         if target is source:
-            ranked = mapping.retrieve(query[None], target.units, np.zeros(1, np.float32), count + 1)[0]
+            ranked = mapping.nearest(query, target.units, count + 1)
             rows = [row for row in ranked if row != source.row(word)][:count]
         else:
-            rows = list(mapping.retrieve(query[None], target.units, self._hubness(target, source), count)[0])
+            # Every word's hubness would take time quadratic in the vocabulary.
+            listed = mapping.nearest(query, target.units, SHORTLIST + count)
+            hubs = mapping.hubness(target.units[listed], source.units)
+            rows = list(listed[mapping.retrieve(query[None], target.units[listed], hubs, count)[0]])
         return [Neighbour(target.words[row], float(target.units[row] @ query)) for row in rows]
-
-    def _hubness(self, target: Vectors, source: Vectors) -> Matrix:
-        direction = target is self.sides[0]
-        if direction not in self._hubs:
-            self._hubs[direction] = mapping.hubness(target.units, source.units)
-        return self._hubs[direction]
 
     def fingerprint(self) -> str:
         digests = [sha256(np.ascontiguousarray(side.matrix).data).hexdigest() for side in self.sides]
@@ -96,6 +96,28 @@ def load(model: StrPath, *, encoding: str | None = None) -> Space:
     matrices = safetensors.numpy.load((path / VECTORS_FILE).read_bytes())
     listed = json.loads((path / WORDS_FILE).read_bytes())
     return Space([Vectors(matrix=matrices[str(number)], **side) for number, side in enumerate(listed)])
+
+
+def near(
+    model: StrPath,
+    words: str | Sequence[str],
+    *,
+    lang: str | None = None,
+    to: str | None = None,
+    count: int = 10,
+    encoding: str | None = None,
+) -> dict[str, list[Neighbour]]:
+    """Each word's neighbours, by `Space.near`. It is an error if no word has a vector."""
+    space, words = load(model, encoding=encoding), [words] if isinstance(words, str) else words
+    found = {word: space.near(word, lang=lang, to=to, count=count) for word in words}
+    if unknown := [f"'{word}'" for word, neighbours in found.items() if not neighbours]:
+        message = (
+            f"{model} has no vector for {', '.join(unknown)}. Vectors trained with --subword cover more."
+        )
+        if len(unknown) == len(found):
+            raise UlimiError(message)
+        logger.warning(message)
+    return found
 
 
 def export(model: StrPath, *, vec: StrPath, lang: str | None = None, overwrite: bool = False) -> Vectors:
