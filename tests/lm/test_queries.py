@@ -182,7 +182,8 @@ def test_a_large_file_is_scored_from_its_bytes_to_the_same_result(
     monkeypatch.setattr(bulk, "LARGE_BYTES", 0)
     monkeypatch.setattr("ulimi.ngram.vocabulary._BLOCK_BYTES", 500)
     assert bulk.score_file(lm.load(folder / model), bulk.read_blocks(tmp_path / "text"), None)
-    assert list(lm.score(folder / model, tmp_path / "text")) == expected
+    scores = lm.score(folder / model, tmp_path / "text")
+    assert scores.totals is not None and list(scores) == expected
     for bad in (b"\xe9", b"\xc0\xaf", b"\xe0\x81\x81", b"\xed\xa0\x80", b"\xe1\xba", b"\xa1"):
         (tmp_path / "text").write_bytes(b"men\nmen " + bad + b"\n")
         with pytest.raises(ulimi.UlimiError, match=r"line 2: byte 0x.. is not valid"):

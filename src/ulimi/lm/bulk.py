@@ -14,10 +14,9 @@ import numpy as np
 from ulimi import text
 from ulimi.jit import Array, in_threads, lazy_kernel
 from ulimi.lm.model import LanguageModel
-from ulimi.lm.passage import Passage
-from ulimi.lm.scores import Scores
-from ulimi.lm.units import Encoded, Words
-from ulimi.ngram.vocabulary import cut_at_lines
+from ulimi.lm.scores import Detail, Scores
+from ulimi.lm.units import Words
+from ulimi.ngram.vocabulary import EOS, cut_at_lines
 from ulimi.text import limits
 from ulimi.text.files import format_suffix, read_bytes
 from ulimi.text.unicode import TOO_MANY_MARKS
@@ -35,18 +34,19 @@ def score_file(model: LanguageModel, blocks: list[Array], threads: int | None) -
     if not isinstance(units, Words) or units.bare or model.predictor.uses_context:
         return None
 
-    def score(block: Array) -> tuple[Array, Array]:
+    def line_totals(block: Array) -> Array:
         ids = units.vocabulary.number_block(_tidied(block))
-        return ids, model.predictor.log10(ids, False)
+        starts = np.append(0, np.flatnonzero(ids[:-1] == EOS) + 1)
+        return np.add.reduceat(model.predictor.log10(ids, False), starts, dtype=float)
 
-    def passage() -> Passage:
-        return Passage.of(b"".join(map(bytes, blocks)).decode().split("\n")[:-1], keep_blank=True)
+    @cache
+    def detail() -> Detail:
+        return model.score(b"".join(map(bytes, blocks)).decode().split("\n")[:-1]).detail()
 
     try:
-        ids, log10 = map(np.concatenate, zip(*in_threads(score, blocks, threads), strict=True))
+        return Scores(units, model.known, detail, np.concatenate(in_threads(line_totals, blocks, threads)))
     except ValueError:
         return None
-    return Scores(passage, units, model.known, Encoded(ids, np.arange(len(ids), dtype=np.int32)), log10)
 
 
 def is_large(path: Path) -> bool:

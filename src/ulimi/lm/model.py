@@ -19,7 +19,7 @@ from ulimi.lm.mixture import IDS_FILE, Mixture, Part, part_folder
 from ulimi.lm.ngrams import NGRAMS_FILE, Ngrams
 from ulimi.lm.passage import Passage
 from ulimi.lm.predictor import Cursor, Predictor
-from ulimi.lm.scores import Scores
+from ulimi.lm.scores import Detail, Scores
 from ulimi.lm.suggesting import Suggester, Suggestion
 from ulimi.lm.units import Units, load_units
 from ulimi.ngram import BackoffModel
@@ -56,13 +56,8 @@ class LanguageModel:
         passage = self.units.as_read(passage)
         encoded = self.units.encode(passage)
         log10 = self.predictor.log10(encoded.ids, context or adapt)
-        return Scores(
-            lambda: passage,
-            self.units,
-            self.known,
-            encoded,
-            cache.adapted(encoded.ids, log10) if adapt else log10,
-        )
+        detail = Detail(passage, encoded, cache.adapted(encoded.ids, log10) if adapt else log10)
+        return Scores(self.units, self.known, lambda: detail)
 
     def evaluate(self, lines: Iterable[str], *, context: bool = False, adapt: bool = False) -> Evaluation:
         """Bits per character, perplexity, unknown words and coverage. Blank lines are left out."""

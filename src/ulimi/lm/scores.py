@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,27 +19,40 @@ from ulimi.ngram import EOS
 from ulimi.ngram.arpa_writer import number_lines
 
 
+class Detail(NamedTuple):
+    passage: Passage
+    encoded: Encoded
+    unit_log10: Array
+
+
 @dataclass(frozen=True)
 class Scores:
     """Iterating gives a dictionary for each line, as `ulimi lm score --json` prints it."""
 
-    source: Callable[[], Passage]  # A large file's lines are made only if they are asked for.
     units: Units
     known: Array  # Whether training met each unit.
-    encoded: Encoded
-    unit_log10: Array
+    detail: Callable[[], Detail]  # A large file's is worked out only if it is asked for,
+    totals: Array | None = None  # and its `log10` is given.
 
     def __len__(self) -> int:
-        return len(self.encoded.line_starts)
+        return len(self.log10)
 
-    @cached_property
+    @property
     def passage(self) -> Passage:
-        return self.source()
+        return self.detail().passage
+
+    @property
+    def encoded(self) -> Encoded:
+        return self.detail().encoded
+
+    @property
+    def unit_log10(self) -> Array:
+        return self.detail().unit_log10
 
     @cached_property
     def log10(self) -> Array:
         """Of each line with its end, as KenLM gives it: a word outside the vocabulary is just `<unk>`."""
-        return self.by_line(self.unit_log10)
+        return self.by_line(self.unit_log10) if self.totals is None else self.totals
 
     @cached_property
     def unit_bits(self) -> Array:

@@ -65,7 +65,8 @@ def read_bytes(path: Path) -> bytes:
     try:
         _refuse_other_kinds(path)
         with nullcontext(sys.stdin.buffer) if path is STANDARD_INPUT else path.open("rb") as file:
-            data = b"".join(_chunks(file, path))
+            sized = path is not STANDARD_INPUT and path.is_file()
+            data = file.read() if sized else b"".join(_chunks(file, path))
     except FileNotFoundError:
         raise UlimiError(f"There is no file {path}. Check its name and folder.") from None
     except OSError as error:
