@@ -6,15 +6,16 @@ python benchmarks/corpus_speed.py million --data FOLDER
 Each run is a process of its own, from files to files. Peak memory needs Linux or macOS.
 """
 
-import argparse
 import json
 import os
 import random
 import subprocess
 import sys
 import tempfile
-import time
+from functools import partial
 from pathlib import Path
+
+import harness
 
 from ulimi.corpus import UNFILTERED
 
@@ -62,36 +63,10 @@ def read(path: Path) -> list[str]:
     return path.read_bytes().decode().split("\n")[:-1]
 
 
-def timed(command: list[str], folder: Path) -> tuple[float, float, float]:
-    """Wall seconds, processor seconds and peak gigabytes."""
-    start = time.perf_counter()
-    with (folder / "log").open("wb") as log:
-        process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - start
-    if status:
-        sys.exit((folder / "log").read_text(encoding="utf-8"))
-    return (
-        seconds,
-        usage.ru_utime + usage.ru_stime,
-        usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e9 / 1024),
-    )
-
-
 def ulimi(settings: dict[str, object]) -> list[str]:
     options = [f"--set={key}={value}" for key, value in settings.items()]
-    return [
-        sys.executable,
-        "-m",
-        "ulimi",
-        "corpus",
-        "clean",
-        "in.src",
-        "in.tgt",
-        "--out=out",
-        "--overwrite",
-        *options,
-    ]
+    files = ["in.src", "in.tgt", "--out=out", "--overwrite"]
+    return [sys.executable, "-m", "ulimi", "corpus", "clean", *files, *options]
 
 
 def opusfilter(python: Path, folder: Path, jobs: int, duplicates_first: bool) -> list[str]:
@@ -117,25 +92,25 @@ def compare(python: Path, folder: Path, pairs: int, repeats: int) -> None:
         for first in (False, True):
             name = f"OpusFilter, {jobs} jobs, duplicates {'first' if first else 'last'}"
             commands[name] = opusfilter(python, folder, jobs, first)
-    runs = [{name: timed(command, folder) for name, command in commands.items()} for _ in range(repeats)]
+    quietly = partial(harness.timed, cwd=folder, stderr=subprocess.DEVNULL)
+    runs = [{name: quietly(*command) for name, command in commands.items()} for _ in range(repeats)]
     best = {name: min(run[name] for run in runs) for name in commands}
-    for name, (seconds, processor, memory) in best.items():
-        print(
-            f"{name}: {seconds:.2f} s ({processor:.2f} CPU), {pairs / seconds:,.0f} pairs/s, {memory:.2f} GB"
-        )
-    ours = best.pop("Ulimi")[0]
-    print(f"Ulimi is {min(best.values())[0] / ours:.2f} times as fast as OpusFilter at its best.")
-    print(f"Kept: Ulimi {len(read(folder / 'out/in.src')):,}, OpusFilter {len(read(folder / 'kept.src')):,}.")
+    for name, run in best.items():
+        report(name, pairs, run)
+    ours = best.pop("Ulimi").seconds
+    kept = {"kept": len(read(folder / "out/in.src")), "peer_kept": len(read(folder / "kept.src"))}
+    harness.report("against OpusFilter at its best", ratio=min(best.values()).seconds / ours, **kept)
+
+
+def report(name: str, pairs: int, run: harness.Timed) -> None:
+    harness.report(
+        name, pairs=pairs, seconds=run.seconds, processor_seconds=run.processor_seconds, peak_gb=run.peak_gb
+    )
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = harness.parser(__doc__)
     parser.add_argument("what", choices=["peer", "million"])
-    parser.add_argument(
-        "--data", type=Path, default=os.getenv("ULIMI_DATA"), required="ULIMI_DATA" not in os.environ
-    )
     parser.add_argument("--opusfilter", type=Path, help="The Python of an environment that has OpusFilter.")
     parser.add_argument("--pairs", type=int, default=1_000_000)
     parser.add_argument("--repeats", type=int, default=3, help="For `peer`. The fastest counts.")
@@ -148,9 +123,7 @@ def main() -> None:
         if arguments.what == "peer":
             compare(arguments.opusfilter.absolute(), folder, arguments.pairs, arguments.repeats)
         else:
-            seconds, processor, memory = timed(ulimi({}), folder)
-            print((folder / "log").read_text(encoding="utf-8"))
-            print(f"{arguments.pairs:,} pairs: {seconds:.1f} s ({processor:.1f} CPU), {memory:.2f} GB")
+            report("all repairs and filters", arguments.pairs, harness.timed(*ulimi({}), cwd=folder))
 
 
 if __name__ == "__main__":

@@ -10,8 +10,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ulimi import corpus, text
-from ulimi.mt import material
-from ulimi.nn import machine
 
 # The shape at which the peers are compared.
 REFERENCE_SHAPE = {
@@ -28,7 +26,8 @@ _MEASURING = """
 import os, subprocess, sys, time
 began = time.perf_counter()
 _, status, usage = os.wait4(subprocess.Popen(sys.argv[2:]).pid, 0)
-open(sys.argv[1], "w").write(f"{time.perf_counter() - began} {usage.ru_maxrss}")
+seconds = time.perf_counter() - began
+open(sys.argv[1], "w").write(f"{seconds} {usage.ru_utime + usage.ru_stime} {usage.ru_maxrss}")
 sys.exit(bool(status))
 """
 
@@ -57,19 +56,21 @@ class Timed(NamedTuple):
     seconds: float
     peak_gb: float
     output: bytes
+    processor_seconds: float
 
 
-def timed(*command, stderr=None):
-    """A command's wall time, peak memory and standard output."""
+def timed(*command, stderr=None, cwd=None):
+    """A command's wall time, peak memory, standard output and processor time."""
     # Linux counts a parent's memory at the fork in its child's peak, so a small process stands between.
     with tempfile.TemporaryDirectory() as folder, Path(folder, "output").open("w+b") as output:
         figures = Path(folder, "figures")
         between = [sys.executable, "-S", "-c", _MEASURING, figures, *command]
-        if subprocess.run(list(map(str, between)), stdout=output, stderr=stderr).returncode:
+        if subprocess.run(list(map(str, between)), stdout=output, stderr=stderr, cwd=cwd).returncode:
             raise SystemExit(f"This failed: {command}")
-        seconds, peak = map(float, figures.read_text().split())
+        seconds, processor, peak = map(float, figures.read_text().split())
         output.seek(0)
-        return Timed(seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e9, output.read())
+        peak_gb = peak * (1 if sys.platform == "darwin" else 1024) / 1e9
+        return Timed(seconds, peak_gb, output.read(), processor)
 
 
 def run(*command):
@@ -85,11 +86,13 @@ def ulimi(*arguments, settings=None):
 
 def marian(options, *arguments):
     """The peer trains on Autshumato as Ulimi cleans and detokenises it."""
+    from ulimi.mt import material
+
     files = pair(options.out, "cleaned")
     if not files[1].exists():
         raw = text.read_pairs(pair(options.data, "autshumato-eng-zul/train"))
         dev = text.read_pairs(pair(options.data, "flores200/dev"))
-        cleaned = material.prepare(raw, dev, [], corpus.CleanSettings(), seed=1).train
+        cleaned = material.prepare([raw], [dev], [], corpus.CleanSettings(), seed=1).lesson.real[0]
         text.write_lines(files[0], cleaned.source)
         text.write_lines(files[1], cleaned.target)
     script = Path(__file__).parent / "peers/marian.py"
@@ -98,6 +101,8 @@ def marian(options, *arguments):
 
 def precision():
     """bf16 where the processor has it. Emulated, it would slow the peer down several times."""
+    from ulimi.nn import machine
+
     return machine.fast_precision(machine.choose_device("cpu"))
 
 
