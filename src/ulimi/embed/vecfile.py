@@ -1,6 +1,7 @@
 """The text format of word2vec, fastText and GloVe: a word and its numbers on each line."""
 
 import logging
+import re
 from pathlib import Path
 
 import numpy as np
@@ -44,8 +45,8 @@ def read(path: Path, encoding: str | None = None) -> Vectors:
         logger.warning(f"{path}: skipped {count - len(vectors):,} words that were blank or repeated.")
     if not vectors:
         raise UlimiError(f"{path} has numbers but no words. Begin each line with its word.")
-    # `vec` is also the code of Venetian.
-    language = text.language_of(path.name.lower().removesuffix(".gz").removesuffix(".vec"))
+    # `vec` is also the code of Venetian, and fastText names its files as in cc.zu.300.vec.
+    language = text.language_of(re.sub(r"(\.\d+)?(\.vec)?(\.gz)?$", "", path.name.lower()))
     return Vectors(list(vectors), np.stack(list(vectors.values())), language)
 
 

@@ -127,9 +127,6 @@ def _as_text(value: object) -> str:
 
 
 def encode(path: Path, columns: list[str], rows: list[list[str]]) -> bytes:
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-
     table = [
         [_NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", cell) for cell in row]
         for row in [columns, *rows]
@@ -139,6 +136,16 @@ def encode(path: Path, columns: list[str], rows: list[list[str]]) -> bytes:
             f"Cannot write {path}: a sheet holds at most {_SHEET_ROWS:,} rows, and a cell "
             f"{_CELL_CHARACTERS:,} characters. Write CSV or JSON Lines instead."
         )
+    try:
+        return _workbook(table)
+    except Exception as error:  # openpyxl writes temporary files, and lxml's failures are not an OSError.
+        raise UlimiError(f"Cannot write {path}: {error}. Check that the temporary folder has room.") from None
+
+
+def _workbook(table: list[list[str]]) -> bytes:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
     workbook = Workbook(write_only=True)
     sheet = workbook.create_sheet()
     for row in table:
