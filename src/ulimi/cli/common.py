@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Protocol
 
 import typer
 from typer import Argument, Option
@@ -31,6 +31,9 @@ Dev = Annotated[list[Path] | None, Option(metavar="FILE", help="Repeat for each 
 Minutes = Annotated[float | None, Option(help="Wall time for the whole command.")]
 Steps = Annotated[int | None, Option(help="Train for this many updates.")]
 Epochs = Annotated[int | None, Option(help="Train for this many passes over the text.")]
+Base = Annotated[
+    str | None, Option(metavar="NAME", help="Fine-tune this pretrained model, by name or folder.")
+]
 Device = Annotated[str | None, Option(metavar="NAME", help="cpu, cuda... Default: a GPU if there is one.")]
 
 
@@ -64,3 +67,12 @@ def show(result: Mapping[str, Any], sentence: str, as_json: bool) -> None:
         print_json(result)
     else:
         print(sentence)
+
+
+class Summarised(Protocol):
+    def as_dict(self) -> dict[str, Any]: ...
+    def summary(self) -> str: ...
+
+
+def report(result: Summarised, as_json: bool) -> None:
+    show(result.as_dict(), result.summary(), as_json)

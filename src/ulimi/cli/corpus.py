@@ -1,15 +1,12 @@
 """`ulimi corpus`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from ulimi.cli import common
-from ulimi.cli.common import group, parse_settings, print_json
-
-if TYPE_CHECKING:
-    from ulimi.corpus import Cleaned, Inspection, Splits
+from ulimi.cli.common import group, parse_settings
 
 app = group("Inspect, clean and split text.")
 
@@ -17,7 +14,6 @@ Files = Annotated[
     list[Path],
     Argument(metavar="FILE...", help="Plain files or tables. Parallel files: source, then target."),
 ]
-Label = Annotated[str | None, Option(metavar="COL", help="A table's label column.")]
 Size = Annotated[float, Option(metavar="SIZE", help="A share below 1, or a number of lines.")]
 
 
@@ -31,7 +27,7 @@ def inspect(
     source: common.Source = None,
     target: common.Target = None,
     columns: common.Columns = None,
-    label: Label = None,
+    label: common.Label = None,
     encoding: common.Encoding = None,
     as_json: common.Json = False,
 ) -> None:
@@ -48,7 +44,7 @@ def inspect(
         label=label,
         encoding=encoding,
     )
-    _show(result, as_json)
+    common.report(result, as_json)
 
 
 @app.command()
@@ -62,7 +58,7 @@ def clean(
     source: common.Source = None,
     target: common.Target = None,
     columns: common.Columns = None,
-    label: Label = None,
+    label: common.Label = None,
     encoding: common.Encoding = None,
     overwrite: common.Overwrite = False,
     as_json: common.Json = False,
@@ -84,7 +80,7 @@ def clean(
         encoding=encoding,
         overwrite=overwrite,
     )
-    _show(result, as_json)
+    common.report(result, as_json)
 
 
 @app.command()
@@ -107,7 +103,7 @@ def split(
     source: common.Source = None,
     target: common.Target = None,
     columns: common.Columns = None,
-    label: Label = None,
+    label: common.Label = None,
     encoding: common.Encoding = None,
     overwrite: common.Overwrite = False,
     as_json: common.Json = False,
@@ -132,11 +128,4 @@ def split(
         encoding=encoding,
         overwrite=overwrite,
     )
-    _show(result, as_json)
-
-
-def _show(result: "Inspection | Cleaned | Splits", as_json: bool) -> None:
-    if as_json:
-        print_json(result.as_dict())
-    else:
-        print(result.summary())
+    common.report(result, as_json)

@@ -54,12 +54,8 @@ def train(
         overwrite=overwrite,
     )
     result = {"out": out, **manifest.details, "settings": manifest.settings}
-    if json:
-        print_json(result)
-    else:
-        print(
-            "{out}: {vocabulary:,} vectors of {dimensions} dimensions from {words:,} words".format(**result)
-        )
+    summary = "{out}: {vocabulary:,} vectors of {dimensions} dimensions from {words:,} words"
+    common.show(result, summary.format(**result), json)
 
 
 @app.command()
@@ -95,11 +91,8 @@ def align(
         overwrite=overwrite,
     )
     result = {"out": out, **manifest.scores, **manifest.details, "settings": manifest.settings}
-    if json:
-        print_json(result)
-    else:
-        print("{out}: aligned on {entries:,} entries and {identical:,} identical words.".format(**result))
-        print(describe_precision(result))
+    summary = "{out}: aligned on {entries:,} entries and {identical:,} identical words.".format(**result)
+    common.show(result, f"{summary}\n{describe_precision(result)}", json)
 
 
 @app.command()
@@ -138,7 +131,4 @@ def export(
     from ulimi import embed
 
     vectors = embed.export(model, vec=vec, lang=lang, overwrite=overwrite)
-    if json:
-        print_json({"vec": vec, "vocabulary": len(vectors)})
-    else:
-        print(f"{vec}: {len(vectors):,} vectors")
+    common.show({"vec": vec, "vocabulary": len(vectors)}, f"{vec}: {len(vectors):,} vectors", json)

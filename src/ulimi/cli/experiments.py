@@ -1,15 +1,12 @@
 """`ulimi run`, `ulimi compare` and `ulimi demo`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from ulimi.cli import common
 from ulimi.cli.mt import Beam, DecodingDevice
-
-if TYPE_CHECKING:
-    from ulimi.experiments import Demo, Report
 
 
 def run(
@@ -38,7 +35,7 @@ def run(
         threads=threads,
         overwrite=overwrite,
     )
-    _show(report, json)
+    common.report(report, json)
 
 
 def compare(
@@ -79,7 +76,7 @@ def compare(
         threads=threads,
         overwrite=overwrite,
     )
-    _show(report, json)
+    common.report(report, json)
 
 
 def demo(
@@ -92,11 +89,4 @@ def demo(
     """Train and score a Nahuatl translator, language model and classifier."""
     from ulimi import experiments
 
-    _show(experiments.demo(out, minutes=minutes, threads=threads, overwrite=overwrite), json)
-
-
-def _show(result: "Report | Demo", json: bool) -> None:
-    if json:
-        common.print_json(result.as_dict())
-    else:
-        print(result.summary())
+    common.report(experiments.demo(out, minutes=minutes, threads=threads, overwrite=overwrite), json)

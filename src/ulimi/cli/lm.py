@@ -108,7 +108,7 @@ def evaluate(
         device=device,
         threads=threads,
     )
-    common.show(result.as_dict(), result.summary(), json)
+    common.report(result, json)
 
 
 @app.command()

@@ -17,10 +17,7 @@ def info(
     from ulimi import models
 
     facts = models.info(model)
-    if json:
-        common.print_json(facts)
-    else:
-        print("\n".join(_outline(facts)))
+    common.show(facts, "\n".join(_outline(facts)), json)
 
 
 def _outline(facts: Mapping[str, Any], indent: str = "") -> Iterator[str]:

@@ -55,14 +55,8 @@ def train(
     )
     manifest = store.read_manifest(out)
     result = {"out": out, **manifest.settings, **manifest.details, **manifest.scores}
-    if json:
-        print_json(result)
-    else:
-        print(
-            "{out}: {size:,} {method} pieces from {words:,} words, {pieces_per_word} to a word".format(
-                **result
-            )
-        )
+    summary = "{out}: {size:,} {method} pieces from {words:,} words, {pieces_per_word} to a word"
+    common.show(result, summary.format(**result), json)
 
 
 @app.command()
@@ -81,10 +75,7 @@ def apply(
     for pieces in segment.apply(
         model, file, dropout=dropout, seed=seed, columns=columns or (), encoding=encoding
     ):
-        if json:
-            print_json({"pieces": pieces})
-        else:
-            print(" ".join(pieces))
+        common.show({"pieces": pieces}, " ".join(pieces), json)
 
 
 @app.command()
@@ -95,10 +86,7 @@ def join(
     from ulimi import segment
 
     for line in segment.join(model, file, encoding=encoding):
-        if json:
-            print_json({"text": line})
-        else:
-            print(line)
+        common.show({"text": line}, line, json)
 
 
 @app.command("eval")

@@ -10,12 +10,12 @@ import numpy as np
 
 from ulimi import store, text
 from ulimi.corpus.cleaning import screen
-from ulimi.corpus.inputs import Corpus, Input, Paths, Reading, gather
+from ulimi.corpus.inputs import Corpus, Input, Reading, gather
 from ulimi.corpus.repair import repair
 from ulimi.corpus.report import REJECTED_FILE, Cleaned
 from ulimi.corpus.settings import PRESETS, CleanSettings
 from ulimi.settings import Overrides, preset_values
-from ulimi.text import StrPath
+from ulimi.text import Paths, StrPath
 from ulimi.text.excluded import read_excluded
 from ulimi.text.files import format_suffix
 

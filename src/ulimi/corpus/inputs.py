@@ -10,13 +10,12 @@ from typing import Literal
 from ulimi import store, text
 from ulimi.errors import UlimiError
 from ulimi.store.files import checksum
-from ulimi.text import Part, StrPath, Table, columns
+from ulimi.text import Part, Paths, Table, columns
 from ulimi.text.files import format_suffix, path_list
 from ulimi.text.labelled import label_column, text_columns_of
-from ulimi.text.lines import require_text, text_column
+from ulimi.text.lines import listed_lines, require_text, text_column
 from ulimi.text.pairs import side_candidates, with_sides
 
-Paths = Sequence[StrPath] | StrPath
 Kind = Literal["monolingual", "parallel", "labelled"]
 
 
@@ -91,13 +90,11 @@ def gather(
         raise UlimiError("Give exactly one of: file names, lines=, pairs=.")
     if files is not None:
         return [_read(paths, reading) for paths in _grouped(path_list(files), reading)]
-    if isinstance(lines, str):
-        raise UlimiError("lines= takes a list of strings, not one string. Put it in a list.")
     if pairs is not None:
         both = text.Pairs.of(pairs)
         sides, languages = [both.source, both.target], [reading.source, reading.target]
     else:
-        sides, languages = [list(map(text.as_line, lines or ()))], [reading.lang]
+        sides, languages = [listed_lines(lines or ())], [reading.lang]
     if not sides[0]:
         raise UlimiError("There is no text to read: the list is empty.")
     return [Input((), sides, languages, range(1, len(sides[0]) + 1))]
@@ -106,7 +103,7 @@ def gather(
 def read_references(paths: Paths, reading: Reading) -> list[Input]:
     """Files to compare with, each on its own. A table laid out otherwise gives all its text columns."""
     references = []
-    for path in path_list(paths) if paths else []:
+    for path in text.optional_paths(paths):
         try:
             references.append(_read((path,), reading))
         except UlimiError:

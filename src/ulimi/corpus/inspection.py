@@ -14,11 +14,11 @@ from ulimi.corpus import findings
 from ulimi.corpus.clean_files import settings_for
 from ulimi.corpus.cleaning import screen
 from ulimi.corpus.findings import Finding
-from ulimi.corpus.inputs import Input, Paths, Reading, gather, read_references
+from ulimi.corpus.inputs import Input, Reading, gather, read_references
 from ulimi.corpus.measures import measure
 from ulimi.corpus.profile import Profile
 from ulimi.lexicon import Words
-from ulimi.text import lower
+from ulimi.text import Paths, lower
 from ulimi.text.files import format_suffix, read_text
 
 SHOWN_OF_A_KIND = 6
@@ -122,4 +122,9 @@ def _command(read: Input, reading: Reading, faults: list[Finding], leaking: list
         words += ["--exclude", str(path)]
     if any(fault.kind == "tokenised" for fault in faults):
         words += ["--set", "undo_tokenising=true"]
+    return command_line(words)
+
+
+def command_line(words: list[str]) -> str:
+    """Quoted for this system's shell."""
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from ulimi import store, text
-from ulimi.corpus.inputs import Corpus, Paths, Reading, gather
+from ulimi.corpus.inputs import Corpus, Reading, gather
 from ulimi.corpus.keys import linked_rows
 from ulimi.corpus.partition import DEV, TEST, TRAIN, Rows, assign, nested_order
 from ulimi.corpus.report import REJECTED_FILE, Dropped, origins
 from ulimi.errors import UlimiError
-from ulimi.text import StrPath
+from ulimi.text import Paths, StrPath
 from ulimi.text.files import format_suffix
 from ulimi.text.keys import line_hashes
 from ulimi.text.sentences import are_articles
@@ -116,12 +116,12 @@ def _divide(
     rows = np.flatnonzero([all(map(str.strip, texts)) for texts in zip(*corpus.sides, strict=True)])
     sizes = {"dev": _count("dev", dev, len(rows)), "test": _count("test", test, len(rows))}
     if sum(sizes.values()) >= len(rows):
-        cut_first = " Or cut the articles into sentences with `ulimi corpus clean`."
+        remedy = "Lower --dev or --test."
+        if are_articles(corpus.sides[0]):
+            remedy = "First cut the articles into sentences, with `ulimi corpus clean`."
         raise UlimiError(
             f"A dev set of {sizes['dev']:,} and a test set of {sizes['test']:,} leave nothing of "
-            f"{len(rows):,} lines to train on. Lower --dev or --test."
-            + cut_first
-            * are_articles(corpus.sides[0])
+            f"{len(rows):,} lines to train on. {remedy}"
         )
     keys = [line_hashes(side[row] for row in rows) for side in corpus.sides]
     # A line that names no document is one on its own.

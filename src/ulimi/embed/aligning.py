@@ -23,9 +23,8 @@ logger = logging.getLogger(__name__)
 
 LEXICON_FILE = "lexicon.jsonl"
 FEWEST_ENTRIES = 5
-SHORTEST_IDENTICAL = (
-    4  # Shorter words are spelt alike by chance: English and Yoruba both have `to` and `won`.
-)
+# Shorter words are spelt alike by chance: English and Yoruba both have `to` and `won`.
+SHORTEST_IDENTICAL = 4
 
 _CARD = """\
 # Word vectors: {source} and {target} in one space

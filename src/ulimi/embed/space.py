@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import safetensors.numpy
 
 from ulimi import store, text
 from ulimi.embed import mapping, vecfile
 from ulimi.embed.vectors import Vectors, unit
 from ulimi.errors import UlimiError
+from ulimi.store.arrays import map_arrays, write_arrays
 from ulimi.text import StrPath
 
 logger = logging.getLogger(__name__)
@@ -83,8 +83,8 @@ class Space:
             {"language": side.language, "words": side.words, "grams": side.grams} for side in self.sides
         ]
         (folder / WORDS_FILE).write_bytes(json.dumps(listed, ensure_ascii=False).encode())
-        matrices = {str(number): np.ascontiguousarray(side.matrix) for number, side in enumerate(self.sides)}
-        (folder / VECTORS_FILE).write_bytes(safetensors.numpy.save(matrices))
+        matrices = {str(number): side.matrix for number, side in enumerate(self.sides)}
+        write_arrays(folder / VECTORS_FILE, matrices)
 
 
 def load(model: StrPath, *, encoding: str | None = None) -> Space:
@@ -93,7 +93,7 @@ def load(model: StrPath, *, encoding: str | None = None) -> Space:
     if path.is_file():
         return Space([vecfile.read(path, encoding)])
     store.read_manifest(path, KIND)
-    matrices = safetensors.numpy.load((path / VECTORS_FILE).read_bytes())
+    matrices = map_arrays(path / VECTORS_FILE)
     listed = json.loads((path / WORDS_FILE).read_bytes())
     return Space([Vectors(matrix=matrices[str(number)], **side) for number, side in enumerate(listed)])
 

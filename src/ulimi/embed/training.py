@@ -12,6 +12,8 @@ from ulimi.errors import UlimiError
 from ulimi.settings import Overrides, preset_values
 from ulimi.text import Paths, StrPath
 from ulimi.text.excluded import read_excluded, without_excluded
+from ulimi.text.languages import given_language
+from ulimi.text.lines import listed_lines
 
 logger = logging.getLogger(__name__)
 
@@ -88,10 +90,10 @@ def _read(
     columns: Sequence[str],
     encoding: str | None,
 ) -> tuple[list[str], str | None]:
-    if bool(files) == (lines is not None) or isinstance(lines, str):
+    if bool(files) == (lines is not None):
         raise UlimiError("Give either file names or a list of strings in lines=.")
-    corpus = [text.as_line(line) for line in lines or ()]
-    language = lang and (text.language_code(lang) or lang)
+    corpus = listed_lines(lines or ())
+    language = given_language(lang)
     for path in files:
         read = text.read_lines(path, columns=columns, lang=lang, encoding=encoding)
         if differ(language, read.language):

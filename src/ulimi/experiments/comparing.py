@@ -9,15 +9,15 @@ from ulimi.experiments import report
 from ulimi.experiments.report import Report
 from ulimi.experiments.results import System, Trial, digest
 from ulimi.experiments.tasks import task_of
-from ulimi.text import StrPath
+from ulimi.text import Paths, StrPath
 
 logger = logging.getLogger(__name__)
 
 
 def compare(
-    models: StrPath | Sequence[StrPath],
+    models: Paths,
     *,
-    on: StrPath | Sequence[StrPath],
+    on: Paths,
     out: StrPath,
     source: str | None = None,
     target: str | None = None,

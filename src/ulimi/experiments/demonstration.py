@@ -1,14 +1,12 @@
 """`ulimi demo`: the whole job on a real corpus, by the calls that a user would make."""
 
 import logging
-import os
-import shlex
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ulimi import corpus, mt
+from ulimi.corpus.inspection import command_line
 from ulimi.errors import UlimiError
 from ulimi.experiments.comparing import compare
 from ulimi.experiments.dialects import Dialects, Row, show_dialects
@@ -128,5 +126,4 @@ def _axolotl() -> list[Row]:
 
 
 def _command(words: str, *paths: Path) -> str:
-    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    return join(["ulimi", *words.split(), *map(str, paths)])
+    return command_line(["ulimi", *words.split(), *map(str, paths)])

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ulimi import ngram, store, text
+from ulimi import ngram, store
 from ulimi.errors import UlimiError
 from ulimi.lm.fitted import Fitted
 from ulimi.lm.mixture import Mixture, Part
@@ -20,6 +20,7 @@ from ulimi.ngram.arpa_reader import parse_arpa
 from ulimi.ngram.arpa_writer import arpa_chunks
 from ulimi.text import StrPath
 from ulimi.text.files import read_bytes
+from ulimi.text.languages import given_language
 
 logger = logging.getLogger(__name__)
 
@@ -45,9 +46,7 @@ def import_arpa(
         settings = {"arch": "ngram", "units": units.method, "vocabulary": len(units), "order": model.order}
         details = {"imported": Path(file).name, "ngrams": [len(level.words) for level in model.levels]}
         what = f"An n-gram model of order {model.order}, imported from ARPA"
-        return Fitted(whole, settings, {}, details).finish(
-            job, what, lang and (text.language_code(lang) or lang), {}
-        )
+        return Fitted(whole, settings, {}, details).finish(job, what, given_language(lang), {})
 
 
 def export(model: StrPath, arpa: StrPath, *, overwrite: bool = False) -> list[str]:
@@ -75,9 +74,8 @@ def export(model: StrPath, arpa: StrPath, *, overwrite: bool = False) -> list[st
     notes = []
     if not isinstance(units, Words):
         notes.append(
-            f"This is a model of {units.method} pieces, not of words: cut its input with `ulimi segment "
-            "apply "
-            f"{model}`. For a speech decoder, train with --preset speech."
+            f"This is a model of {units.method} pieces, not of words: cut its input with "
+            f"`ulimi segment apply {model}`. For a speech decoder, train with --preset speech."
         )
     elif units.speller:
         notes.append(
@@ -85,8 +83,8 @@ def export(model: StrPath, arpa: StrPath, *, overwrite: bool = False) -> list[st
         )
     if merged.order > KENLM_HIGHEST_ORDER:
         notes.append(
-            f"KenLM reads order {merged.order} only if it was built with KENLM_MAX_ORDER={merged.order} or "
-            "more."
+            f"KenLM reads order {merged.order} only if it was built with "
+            f"KENLM_MAX_ORDER={merged.order} or more."
         )
     for note in notes:
         logger.warning(note)

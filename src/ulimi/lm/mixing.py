@@ -18,7 +18,7 @@ from ulimi.lm.passage import Passage, read_passage
 from ulimi.lm.speller import BITS_IN_A_DIGIT
 from ulimi.lm.units import Units, Words
 from ulimi.ngram import Vocabulary
-from ulimi.text import StrPath
+from ulimi.text import Paths, StrPath
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +27,7 @@ def mix(
     models: Sequence[StrPath],
     *,
     out: StrPath,
-    dev: StrPath | Sequence[StrPath] = (),
+    dev: Paths = (),
     dev_lines: Iterable[str] | None = None,
     weights: Sequence[float] = (),
     context: bool = False,

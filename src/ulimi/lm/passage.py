@@ -12,6 +12,8 @@ from ulimi.errors import UlimiError
 from ulimi.jit import Array
 from ulimi.ngram import Vocabulary
 from ulimi.text.keys import line_hashes
+from ulimi.text.languages import given_language
+from ulimi.text.lines import not_one_string
 from ulimi.text.sentences import are_articles
 
 
@@ -24,9 +26,7 @@ class Passage:
 
     @classmethod
     def of(cls, lines: Iterable[str], language: str | None = None, *, keep_blank: bool = False) -> Self:
-        if isinstance(lines, str):
-            raise UlimiError("lines= takes a list of lines, not one string. Write lines=[text].")
-        tidy = map(text.normalise, lines)
+        tidy = map(text.normalise, not_one_string(lines))
         return cls(list(tidy if keep_blank else filter(None, tidy)), language)
 
     def __len__(self) -> int:
@@ -67,7 +67,7 @@ class Passage:
 
 
 def read_passage(
-    files: text.StrPath | Sequence[text.StrPath],
+    files: text.Paths,
     lines: Iterable[str] | None,
     *,
     columns: Sequence[str] = (),
@@ -82,13 +82,9 @@ def read_passage(
         ]
         parts = [Passage.of(read.lines, read.language).by_sentence() for read in texts]
         language = next(filter(None, (part.language for part in parts)), None)
-        return (
-            parts[0]
-            if len(parts) == 1
-            else Passage([line for part in parts for line in part.lines], language)
-        )
+        return Passage([line for part in parts for line in part.lines], language)
     if files:
         raise UlimiError("Both files and text in memory were given. Give one or the other.")
-    if passage := Passage.of(lines, lang and (text.language_code(lang) or lang)):
+    if passage := Passage.of(lines, given_language(lang)):
         return passage.by_sentence()
     raise UlimiError("There is no text in the lines given. Give at least one line with a word in it.")

@@ -4,20 +4,19 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from ulimi import text
-from ulimi.errors import UlimiError
 from ulimi.lm import bulk
 from ulimi.lm.evaluation import Evaluation
 from ulimi.lm.model import load
 from ulimi.lm.passage import read_passage
 from ulimi.lm.scores import Scores
 from ulimi.lm.suggesting import Suggestion
-from ulimi.text import StrPath
+from ulimi.text import Paths, StrPath
+from ulimi.text.lines import query_lines
 
 
 def evaluate(
     model: StrPath,
-    files: StrPath | Sequence[StrPath] = (),
+    files: Paths = (),
     *,
     lines: Iterable[str] | None = None,
     context: bool = False,
@@ -46,9 +45,7 @@ def score(
     threads: int | None = None,
 ) -> Scores:
     """A score for each line, blank ones too. With neither `file` nor `lines`, reads standard input."""
-    if lines is not None and file is not None:
-        raise UlimiError("Both a file and lines= were given. Give one of them.")
-    if file and not (context or adapt or columns or encoding) and bulk.is_large(Path(file)):
+    if file and lines is None and not (context or adapt or columns or encoding) and bulk.is_large(Path(file)):
         # Checking a large model and reading a large text both leave the interpreter free to start Numba.
         with ThreadPoolExecutor(2) as beside:
             loading = beside.submit(load, model, device=device, threads=threads)
@@ -59,9 +56,7 @@ def score(
             return scores
     else:
         loaded = load(model, device=device, threads=threads)
-    if lines is None:
-        lines = text.read_lines(file, columns=columns, encoding=encoding, allow_empty=True).lines
-    return loaded.score(lines, context=context, adapt=adapt)
+    return loaded.score(query_lines(file, lines, columns, encoding), context=context, adapt=adapt)
 
 
 def suggest(

@@ -126,6 +126,6 @@ def _find(starts: Array, known: Array, contexts: Array, words: Array) -> Array:
                 still += widths[index] > 1
             active = still
         for index in range(len(asked)):
-            low = min(np.int64(lows[index]), len(known) - 1)
+            low = min(int(lows[index]), len(known) - 1)
             found[index] = (low + 1) * ((widths[index] > 0) & (known[low] == asked[index])) - 1
     return nodes

@@ -11,8 +11,9 @@ from ulimi.climbing import descend
 from ulimi.errors import UlimiError
 from ulimi.segment.base import Segmenter
 from ulimi.segment.methods import learn, load
-from ulimi.text import StrPath
+from ulimi.text import Paths, StrPath
 from ulimi.text.excluded import read_excluded, without_excluded
+from ulimi.text.lines import listed_lines, query_lines
 
 if TYPE_CHECKING:
     from ulimi.segment.boundaries import BoundaryScores, Gold
@@ -33,7 +34,7 @@ Cuts text into {size:,} kinds of `{method}` piece, and joins them again without 
 
 
 def train(
-    files: StrPath | Sequence[StrPath] = (),
+    files: Paths = (),
     *,
     out: StrPath,
     lines: Iterable[str] | None = None,
@@ -42,7 +43,7 @@ def train(
     preset: str | None = None,
     settings: Mapping[str, Any] | None = None,
     gold: StrPath | None = None,
-    exclude: StrPath | Sequence[StrPath] = (),
+    exclude: Paths = (),
     columns: Sequence[str] = (),
     lang: str | None = None,
     encoding: str | None = None,
@@ -63,7 +64,7 @@ def train(
     if not files and lines is None:
         raise UlimiError("There is nothing to learn from. Give a file, or text in lines=.")
     texts = [text.read_lines(path, columns=columns, lang=lang, encoding=encoding) for path in files]
-    corpus = [line for read in texts for line in read.lines] + _in_memory(() if lines is None else lines)
+    corpus = [line for read in texts for line in read.lines] + listed_lines(() if lines is None else lines)
     corpus = [line for line in corpus if line.strip()]
     if exclude:
         before = len(corpus)
@@ -76,10 +77,8 @@ def train(
         raise UlimiError("--gold tunes Morfessor's corpus weight. Add --method morfessor, or leave it out.")
     divided = _gold(gold, encoding) if gold else None
     data = {"train": store.fingerprint(corpus), "gold": divided and store.fingerprint([repr(divided)])}
-    request, inputs = (
-        {"data": data, "languages": languages, "settings": asked},
-        [*files, *exclude, *filter(None, [gold])],
-    )
+    request = {"data": data, "languages": languages, "settings": asked}
+    inputs = [*files, *exclude, *filter(None, [gold])]
     with store.build(out, kind=KIND, request=request, inputs=inputs, overwrite=overwrite) as job:
         if job.finished:
             logger.info(f"{out} is already trained on this text with these settings.")
@@ -118,7 +117,7 @@ def apply(
 ) -> list[list[str]]:
     """Each line's pieces. With neither `file` nor `lines`, reads standard input."""
     segmenter = load(model)
-    rows = segmenter.encode(_read(file, lines, columns, encoding), dropout=dropout, seed=seed)
+    rows = segmenter.encode(query_lines(file, lines, columns, encoding), dropout=dropout, seed=seed)
     return [[segmenter.pieces[piece] for piece in row] for row in rows]
 
 
@@ -132,7 +131,7 @@ def join(
     """The text of lines of pieces with spaces between them, as `ulimi segment apply` prints."""
     segmenter = load(model)
     joined = []
-    for number, line in enumerate(_read(file, lines, (), encoding), 1):
+    for number, line in enumerate(query_lines(file, lines, (), encoding), 1):
         try:
             joined.append(segmenter.join(line.split()))
         except UlimiError as error:
@@ -152,22 +151,6 @@ def _gold(path: StrPath, encoding: str | None) -> "Gold":
     from ulimi.segment.boundaries import Gold  # NumPy is slow to import, and `apply` needs none.
 
     return Gold.read(Path(path), encoding)
-
-
-def _in_memory(lines: Iterable[str]) -> list[str]:
-    if isinstance(lines, str):
-        raise UlimiError("lines= takes a list of lines, not one string. Write lines=[text].")
-    return [text.as_line(line) for line in lines]
-
-
-def _read(
-    file: StrPath | None, lines: Iterable[str] | None, columns: Sequence[str], encoding: str | None
-) -> Sequence[str]:
-    if lines is None:
-        return text.read_lines(file, columns=columns, encoding=encoding, allow_empty=True).lines
-    if file is not None:
-        raise UlimiError("Both a file and lines= were given. Give one of them.")
-    return _in_memory(lines)
 
 
 def _pieces_per_word(segmenter: Segmenter, corpus: list[str]) -> float:

@@ -45,9 +45,8 @@ class Batcher(Generic[Result]):
         self._waiting_size += request.size
         if self._running < self._at_once:
             self._running += 1
-            self._tasks.add(
-                task := asyncio.create_task(self._drain())
-            )  # The loop keeps only a weak reference.
+            task = asyncio.create_task(self._drain())
+            self._tasks.add(task)  # The loop keeps only a weak reference.
             task.add_done_callback(self._tasks.discard)
         return await request.answer
 

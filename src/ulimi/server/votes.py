@@ -28,10 +28,8 @@ class Vote(NamedTuple):
 
 class VoteFile:
     def __init__(self, path: Path, comparison: str) -> None:
-        self.path, self._lock = (
-            path,
-            FileLock(path.with_name(f".{path.name}.lock"), timeout=0, thread_local=False),
-        )
+        self.path = path
+        self._lock = FileLock(path.with_name(f".{path.name}.lock"), timeout=0, thread_local=False)
         try:
             self._lock.acquire()
         except Timeout:
@@ -50,9 +48,8 @@ class VoteFile:
     def _read(self, comparison: str) -> None:
         path = self.path
         data = path.read_bytes() if path.exists() else b""
-        whole = data[
-            : data.rfind(b"\n") + 1
-        ]  # A kill can leave half a row, whose voter was never told it counted.
+        # A kill can leave half a row, whose voter was never told it counted.
+        whole = data[: data.rfind(b"\n") + 1]
         rows = [row for row in csv.reader(io.StringIO(whole.decode("utf-8-sig", "replace"))) if row]
         if data and (rows[:1] != [list(Vote._fields)] or any(len(row) != len(Vote._fields) for row in rows)):
             raise UlimiError(f"{path} is not a file of votes as Ulimi writes it. Choose another --votes.")

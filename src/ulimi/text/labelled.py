@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from ulimi.errors import UlimiError
 from ulimi.text.columns import LABEL, TEXT
-from ulimi.text.files import StrPath, path_list
+from ulimi.text.files import Paths, path_list
 from ulimi.text.formats import read_table
 from ulimi.text.lines import require_text
 from ulimi.text.parts import Part, origin
@@ -34,7 +34,7 @@ class Labelled:
 
 
 def read_labelled(
-    paths: Sequence[StrPath] | StrPath,
+    paths: Paths,
     *,
     columns: Sequence[str] = (),
     label: str | None = None,

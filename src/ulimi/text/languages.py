@@ -86,6 +86,11 @@ def language_code(name: str) -> str | None:
     return _parse(name)[0] if is_known_language(name) else None
 
 
+def given_language(name: str | None) -> str | None:
+    """What a user called a language: its code if it has one, and else as it was typed."""
+    return name and (language_code(name) or name)
+
+
 def language_of(path: str | os.PathLike[str]) -> str | None:
     """The language in the file's suffix: `zul` for `train.zul`, `train.zul.gz` and `train.zul.txt`."""
     suffixes = [suffix[1:] for suffix in Path(path).suffixes if suffix.lower() != ".gz"]

@@ -9,9 +9,9 @@ from ulimi.errors import UlimiError
 from ulimi.text.columns import TEXT, known_language
 from ulimi.text.files import STANDARD_INPUT, StrPath, format_suffix, read_decoded, write_bytes
 from ulimi.text.formats import conllu, is_table, read_table
-from ulimi.text.languages import language_code, language_of
+from ulimi.text.languages import given_language, language_code, language_of
 from ulimi.text.table import Table
-from ulimi.text.unicode import composed, without_inner_breaks
+from ulimi.text.unicode import as_line, composed, without_inner_breaks
 
 _BLOCK_LINES = 256  # Their text stays in the processor's cache.
 
@@ -52,6 +52,29 @@ def read_lines(
     return result
 
 
+def not_one_string(lines: Iterable[str]) -> Iterable[str]:
+    """A string would pass for a list of one-letter lines."""
+    if isinstance(lines, str):
+        raise UlimiError("lines= takes a list of lines, not one string. Write lines=[text].")
+    return lines
+
+
+def listed_lines(lines: Iterable[str]) -> list[str]:
+    """Text in memory, as a reader would have returned it."""
+    return list(map(as_line, not_one_string(lines)))
+
+
+def query_lines(
+    file: StrPath | None, lines: Iterable[str] | None, columns: Sequence[str], encoding: str | None
+) -> list[str]:
+    """What a command answers line for line: a file, text in memory, or else standard input."""
+    if lines is None:
+        return read_lines(file, columns=columns, encoding=encoding, allow_empty=True).lines
+    if file is not None:
+        raise UlimiError("Both a file and lines= were given. Give one of them.")
+    return listed_lines(lines)
+
+
 def require_text(path: Path, lines: Iterable[str]) -> None:
     if not any(map(str.strip, lines)):
         raise UlimiError(f"{path} is empty: there is no text to read. Check that it is the right file.")
@@ -82,7 +105,7 @@ def _table_lines(table: Table, columns: Sequence[str], lang: str | None) -> Line
 
 
 def _language(path: Path, lang: str | None) -> str | None:
-    return (language_code(lang) or lang) if lang else language_of(path)
+    return given_language(lang) or language_of(path)
 
 
 def text_column(table: Table, lang: str | None) -> int:

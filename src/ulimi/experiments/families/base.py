@@ -35,9 +35,8 @@ class Kind:
     check: Callable[[Keys], object] = lambda arguments: None  # Raises what types alone cannot show.
     files: Callable[[Keys], Collection[str]] = lambda arguments: ()  # What it writes, if known beforehand.
     gathers: bool = False  # Whether one call reads every point of the earlier steps' grids.
-    names: Mapping[str, Collection[str]] = field(
-        default_factory=dict
-    )  # What such an argument takes besides paths.
+    # What such an argument takes besides paths.
+    names: Mapping[str, Collection[str]] = field(default_factory=dict)
 
     @cached_property
     def signature(self) -> inspect.Signature:

@@ -37,9 +37,8 @@ class Donor:
     ) -> list[Self]:
         if len(rules) not in (0, len(files)):
             raise UlimiError(
-                f"There are {len(files)} donors and {len(rules)} --rules. Give one for each --donor, in "
-                "the same "
-                f"order: a file, a shipped name, `{LEARN}` or `{NONE}`."
+                f"There are {len(files)} donors and {len(rules)} --rules. Give one for each --donor, "
+                f"in the same order: a file, a shipped name, `{LEARN}` or `{NONE}`."
             )
         read = [None if name == LEARN else Rules.read(name) for name in rules or [LEARN] * len(files)]
         passages = [read_passage(file, None, columns=columns, encoding=encoding) for file in files]

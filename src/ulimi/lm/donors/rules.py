@@ -90,8 +90,8 @@ class Rules:
                     )
                 if line.partition(";")[0] != line.partition(";")[0].lower():
                     raise UlimiError(
-                        f"{path}, line {number}: write the rule in lower case. It then applies to capitals "
-                        "too."
+                        f"{path}, line {number}: write the rule in lower case. "
+                        "It then applies to capitals too."
                     )
                 rules.append(Rule(*((part or "").replace(" ", "") for part in found.groups())))
         return cls(rules, lowercase)

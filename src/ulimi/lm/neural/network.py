@@ -65,9 +65,8 @@ class Network(nn.Module):
         dropped = drop(outputs, settings.output_dropout * self.training, settings)
         weight = (self.untied() if self.untied else table).to(self.dtype)
         rows = dropped.flatten(0, 1)
-        if (
-            self.bias is not None
-        ):  # The fused loss has no bias, so it rides as one more feature, in a lane of its own.
+        # The fused loss has no bias, so it rides as one more feature, in a lane of its own.
+        if self.bias is not None:
             rows = functional.pad(rows, (0, LANES), value=1.0)
             weight = torch.cat([weight, functional.pad(self.bias[:, None], (0, LANES - 1)).to(self.dtype)], 1)
         loss = ops.cross_entropy(rows, weight, targets.flatten(), 0.0)
@@ -85,9 +84,8 @@ class Network(nn.Module):
         sequence, longer = rows.to(self.dtype).unflatten(0, ids.shape), torch.cat([recent, ids])
         if self.phrases:
             sequence = sequence + self.phrases(longer, self.dtype)
-        return drop(sequence, self.settings.input_dropout * self.training, self.settings), longer[
-            -REACH:
-        ].clone()
+        dropped = drop(sequence, self.settings.input_dropout * self.training, self.settings)
+        return dropped, longer[-REACH:].clone()
 
     def log_probabilities(self, outputs: Tensor, table: Tensor) -> Tensor:
         """(rows, width) to (rows, units), in nats. `table` is the output layer's."""

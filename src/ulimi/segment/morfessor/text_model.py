@@ -25,9 +25,8 @@ def parse(lines: Iterable[str], path: Path) -> list[Analysis]:
         counted = count.isdecimal() and len(count) < 16 and int(count) > 0
         if not counted or len(fields) % 2 or set(fields[2::2]) - {SEPARATOR.strip()}:
             raise UlimiError(
-                f"{path}, line {number}: this is not a line of a Morfessor text model, such as `3 aba + "
-                "ntu`. "
-                "Morfessor writes one with --save-segmentation."
+                f"{path}, line {number}: this is not a line of a Morfessor text model, "
+                "such as `3 aba + ntu`. Morfessor writes one with --save-segmentation."
             )
         analyses.append(Analysis(int(count), morphs))
     if not analyses:

@@ -83,9 +83,8 @@ def _flattened(record: dict[str, Any]) -> dict[str, str]:
     for name, value in record.items():
         if isinstance(value, dict):
             for inner, cell in value.items():
-                cells[inner if name == "translation" and inner not in record else f"{name}.{inner}"] = _cell(
-                    cell
-                )
+                bare = name == "translation" and inner not in record
+                cells[inner if bare else f"{name}.{inner}"] = _cell(cell)
         else:
             cells[name] = _cell(value)
     return cells
