@@ -1,5 +1,7 @@
 """The two language-model recipes, and `compare`, on tiny stand-ins for their corpora."""
 
+import re
+
 import pytest
 
 from ulimi import experiments, lm
@@ -64,3 +66,13 @@ def test_compare_tests_bits_per_character_between_any_units(data, tmp_path):
     (tested,) = [row for row in report.scores if "p_value" in row]
     assert (tested["metric"], tested["system"]) == ("bpc", "words")
     assert tested["difference"] < -1 and tested["p_value"] < 0.01
+
+
+def test_a_report_leads_with_bits_and_tables_the_other_figures_and_the_leakage(data, tmp_path):
+    train, test = data / "autshumato-lm/train.zul", data / "autshumato-lm/test.zul"
+    lm.train(train, out=tmp_path / "words", units="word", order=3)
+    report = experiments.compare(tmp_path / "words", on=[train, test], out=tmp_path / "report")
+    tables = dict(re.findall(r'<table class="(\w+)(.*?)</table>', report.page.read_text("utf-8"), re.DOTALL))
+    assert "perplexity" in tables["others"] and "perplexity" not in tables["scores"] + report.summary()
+    unseen = lm.evaluate(tmp_path / "words", test).bpc
+    assert re.findall(r">([\d.]+)<", tables["leakage"]) == ["60", f"{unseen:.3f}"]
