@@ -34,7 +34,7 @@ def stock(folder, workers, threads, batch):
     )
 
     # Without them a briefly trained model loops, which would cost the peer both time and chrF++.
-    decoding = ulimi.info(folder)["details"]["decoding"]
+    decoding = ulimi.info(folder)["details"]["directions"][0]["decoding"]
     penalties = {name: decoding[name] for name in ("length_penalty", "repetition_penalty")}
 
     def translate(lines):

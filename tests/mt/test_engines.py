@@ -1,5 +1,7 @@
 """Three routes to one answer: the training pass, cached steps in PyTorch, and CTranslate2."""
 
+from dataclasses import replace
+
 import pytest
 import torch
 
@@ -8,7 +10,8 @@ from ulimi.mt.codec import Codec
 from ulimi.mt.conversion import write_ctranslate2
 from ulimi.mt.ct2_engine import CTranslate2Engine
 from ulimi.mt.engine import Bounds, Search
-from ulimi.mt.network import Batch, Network
+from ulimi.mt.mixture import Batch
+from ulimi.mt.network import Network
 from ulimi.mt.settings import TranslatorSettings
 from ulimi.mt.torch_engine import TorchEngine
 from ulimi.segment import BOS, EOS
@@ -19,19 +22,28 @@ def codec(model):
     return Codec.load(model)
 
 
-@pytest.fixture(params=[("pre", "sinusoidal"), ("post", "sinusoidal"), ("pre", "rotary")], ids="-".join)
-def network(request, codec):
+@pytest.fixture(params=["one target", "shared", "separate"])
+def form(request, codec):
+    """A codec, the form of its decoders, and the language to decode."""
+    if request.param == "one target":
+        return codec, "shared", 0
+    return replace(codec, tags=["<to yor>", "<to ibo>"]), request.param, 1
+
+
+TRANSFORMERS = [{}, {"norm": "post"}, {"positions": "rotary"}]
+
+
+def random_network(codec, decoders, shape):
     torch.manual_seed(0)
-    norm, positions = request.param
     settings = TranslatorSettings(
         width=32,
         heads=2,
         encoder_layers=2,
         decoder_layers=2,
-        norm=norm,
-        positions=positions,
+        decoders=decoders,
         label_smoothing=0,
         precision="fp32",
+        **shape,
     )
     network = Network(settings, codec).eval().requires_grad_(False)
     for parameter in network.parameters():
@@ -39,23 +51,29 @@ def network(request, codec):
     return network
 
 
-def test_cached_steps_give_the_training_loss(network, codec):
+@pytest.mark.parametrize("shape", [*TRANSFORMERS, {"arch": "rnn"}], ids=str)
+def test_cached_steps_give_the_training_loss(form, shape):
+    codec, decoders, language = form
+    network = random_network(codec, decoders, shape)
     sources, targets = [[300, 301, 302, 303, 304], [310]], [codec.writable[-3:], codec.writable[-6:-3]]
-    cache, total = network.start(sources), 0.0
+    cache, total = network.start(sources, language), 0.0
     tokens = torch.tensor([[BOS, *target, EOS] for target in targets])
     for step in range(4):
-        logits = network.step(tokens[:, step], cache)
+        logits = network.step(tokens[:, step], cache, language)
         total += (logits[:, network.outputs].logsumexp(1) - logits[[0, 1], tokens[:, step + 1]]).sum()
-    assert float(total) == pytest.approx(network(Batch(sources, targets)).item(), rel=1e-4)
+    assert float(total) == pytest.approx(network(Batch(sources, targets, [language] * 2)).item(), rel=1e-4)
 
 
 @pytest.mark.parametrize("beam", [1, 4])
-def test_ctranslate2_finds_the_same_hypotheses(network, codec, make_pairs, tmp_path, beam):
-    write_ctranslate2(network, codec, tmp_path / "converted", "float32")
-    sources = codec.encode([source for source, _ in make_pairs(8)])
+@pytest.mark.parametrize("shape", TRANSFORMERS, ids=str)
+def test_ctranslate2_finds_the_same_hypotheses(form, shape, make_pairs, tmp_path, beam):
+    codec, decoders, language = form
+    network = random_network(codec, decoders, shape)
+    write_ctranslate2(network, codec, tmp_path / "converted", language, "float32")
+    sources = [codec.prefix("ibo") + row for row in codec.encode([source for source, _ in make_pairs(8)])]
     task = sources, [Bounds(2 + row % 2, 6 + row % 3) for row in range(8)], 1.3, Search(beam)
-    theirs = CTranslate2Engine(tmp_path / "converted", codec, compute="float32").search(*task)
-    for ours, found in zip(TorchEngine(network, codec).search(*task), theirs, strict=True):
+    theirs = CTranslate2Engine(tmp_path / "converted", codec.pieces, compute="float32").search(*task)
+    for ours, found in zip(TorchEngine(network, codec, language).search(*task), theirs, strict=True):
         assert len(found) == beam
         scores = {tuple(ids): score for ids, score in ours}
         assert [scores[tuple(ids)] for ids, _ in found] == pytest.approx(

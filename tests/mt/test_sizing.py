@@ -1,6 +1,7 @@
 import pytest
 
 from ulimi.mt import plan, sizing
+from ulimi.mt.lesson import Lesson
 from ulimi.mt.settings import TranslatorSettings
 from ulimi.nn import checkpoint
 from ulimi.nn.machine import Team, choose_device, using_threads
@@ -10,7 +11,7 @@ from ulimi.text import Pairs
 
 
 def corpus(count):
-    return Pairs(["s" * 100] * count, ["t" * 100] * count, None, None)
+    return Lesson([Pairs(["s" * 100] * count, ["t" * 100] * count)], [])
 
 
 def suited(count, budget, **given):
@@ -40,7 +41,7 @@ def test_a_resumed_run_keeps_its_plan_on_other_threads(tmp_path):
 
     def choose(threads):
         with using_threads(threads):
-            return plan.choose(asked, corpus(50_000), team, tmp_path)
+            return plan.choose(asked, corpus(50_000), asked.budget, team, tmp_path)
 
     first, other = choose(1), choose(32)
     checkpoint.save(tmp_path / checkpoint.FILE, first, State(), {})

@@ -60,7 +60,7 @@ def test_ranking_avoids_loops_lost_slots_and_bare_marks(model):
 
     def choose(*texts, source="x", contents=None):
         beam = [(ids, -(10.0**rank)) for rank, ids in enumerate(codec.ids([f" {text}" for text in texts]))]
-        return ranking.choose(beam, source, contents or {}, codec, 1.0)
+        return ranking.choose(beam, source, contents or {}, codec.spell, 1.0)
 
     assert choose("omi omi omi", "omi oko") == "omi oko"
     assert choose("oko omi ilé omi ilé omi ilé.") == "oko omi ilé."

@@ -11,6 +11,7 @@ import pytest
 from ulimi import mt, store, text
 from ulimi.errors import UlimiError
 from ulimi.mt import leakage
+from ulimi.mt.codec import Codec
 
 
 @pytest.fixture
@@ -115,7 +116,7 @@ def test_dev_and_excluded_lines_stay_out(make_pairs, write_pairs, tiny, tmp_path
 def test_every_kind_of_unit_trains(files, tiny, tmp_path, units):
     mt.train(files, out=tmp_path / "out", steps=2, settings=tiny | {"units": units})
     translator = mt.load(tmp_path / "out")
-    assert translator.codec.segmenter.method == units
+    assert Codec.load(tmp_path / "out").segmenter.method == units
     assert "4711" in translator.translate("King 4711 farm.")
 
 

@@ -99,7 +99,7 @@ def test_the_command_reads_standard_input_without_pytorch(model):
 
 
 def test_another_target_language_is_refused(model):
-    with pytest.raises(ulimi.UlimiError, match="into yor, not zul"):
+    with pytest.raises(ulimi.UlimiError, match="eng to yor, and not into zul"):
         mt.translate(model, lines=["King."], to="zul")
 
 

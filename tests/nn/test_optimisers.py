@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from ulimi.nn.optimisers import orthogonalise
-from ulimi.nn.packing import token_batches
+from ulimi.nn.packing import even_cuts
 
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
@@ -24,6 +24,6 @@ def test_a_zero_gradient_gives_a_zero_step():
 def test_batches_hold_each_example_once_and_keep_to_the_budget(seed):
     random = np.random.default_rng(seed)
     lengths = random.integers(1, 60, 900)
-    batches = token_batches(lengths, 500, random)
+    batches = even_cuts(random.permutation(len(lengths)), lengths, 500)
     assert sorted(np.concatenate(batches)) == list(range(900))
     assert all(abs(lengths[batch].sum() - 500) < 70 for batch in batches)

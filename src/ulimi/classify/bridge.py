@@ -15,7 +15,7 @@ from ulimi.embed.aligning import read_parallel
 from ulimi.embed.vectors import bare, differ
 from ulimi.errors import UlimiError
 from ulimi.lexicon import Lexicon
-from ulimi.lexicon.entries import Entry, mutual_entries, read_entries, swapped
+from ulimi.lexicon.entries import Entry, mutual_entries, read_entries
 from ulimi.text import Pairs
 
 logger = logging.getLogger(__name__)
@@ -60,8 +60,11 @@ class Bridge:
             pairs = _directed(pairs, words, parallel[0])
             languages = _agreed(languages, (pairs.source_language, pairs.target_language), parallel[0])
         if translator:
-            named = store.read_manifest(translator, "translator", verify=()).languages
-            languages = _agreed(languages, (named["source"], named["target"]), translator)
+            from ulimi.mt import directions
+
+            offered = directions.directions_of(store.read_manifest(translator, "translator", verify=()))
+            way = directions.choose(offered, *languages) if offered[1:] else offered[0]
+            languages = _agreed(languages, way, translator)
         if lexicon:
             entries = _directed(read_entries(lexicon, *languages, encoding), words, lexicon)
             languages = _agreed(languages, (entries.source_language, entries.target_language), lexicon)
@@ -83,7 +86,8 @@ class Bridge:
 
             logger.info(f"Translating {len(rows):,} texts with {self.translator}.")
             leads = [_lead(line, TRANSLATED_WORDS) for line in texts]
-            versions = mt.load(self.translator, threads=threads).translate(leads, mt.Search(beam=1))
+            translator, greedy = mt.load(self.translator, threads=threads), mt.Search(beam=1)
+            versions = translator.translate(leads, greedy, source=self.language, to=self.second_language)
         elif rows and (self.parallel or self.lexicon):
             versions = self._glossed(texts)
         else:
@@ -168,4 +172,4 @@ def _directed(pairs: Pairs, words: Counter[str], path: Path) -> Pairs:
         raise UlimiError(
             f"{path} has no word of the labelled texts. One of its two languages must be theirs."
         )
-    return pairs if ours >= theirs else swapped(pairs)
+    return pairs if ours >= theirs else pairs.reversed()

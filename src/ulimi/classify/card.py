@@ -22,6 +22,7 @@ _KINDS = {
     "bilstm": "A bidirectional LSTM",
     "siamese": "A Siamese bidirectional LSTM",
 }
+_LISTS_WORDS = "`vocabulary.json` lists words of that text."
 _ORIGINS = {"given": "", "held out": " held out of training", "cross-validation": ", by cross-validation"}
 _CARD = """\
 # Classifier: {languages}
@@ -37,7 +38,7 @@ Dev guided this model, so score a test set before you report a figure.
 
 It gives every text one of these labels, even a text on another subject or in another language.
 
-The training text's licence may bind this model too. `vocabulary.json` lists words of that text.
+The training text's licence may bind this model too. {caveat}
 """
 
 
@@ -87,11 +88,13 @@ class Fitted:
             "seconds": round(seconds, 1),
         }
         languages = {"language": material.language, "second": material.second_language}
+        base = self.details.get("base")
         card = _CARD.format(
             summary=dev_summary(scores | details),
             texts=len(self.train),
             languages=" and ".join(filter(None, languages.values())) or f"{len(material.labels)} labels",
-            kind=_KINDS[arch],
+            kind=f"`{base['name']}`" if base else _KINDS[arch],
+            caveat=f"So does the base model's: {base['licence']}." if base else _LISTS_WORDS,
             names=listed(material.labels),
         )
         settings = {"arch": arch, "model": self.settings.model_dump(), "run": run}

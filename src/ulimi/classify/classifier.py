@@ -92,6 +92,13 @@ def load(model: StrPath, *, device: str | None = None, threads: int | None = Non
         from ulimi.classify.linear import LinearScorer
 
         scorer = LinearScorer.load(folder)
+    elif "base" in manifest.details:
+        from ulimi import pretrained
+
+        pretrained.require_extra(model)
+        from ulimi.classify.tuned import TunedScorer
+
+        scorer = TunedScorer.load(folder, manifest, device, threads)
     else:
         from ulimi.classify.neural import NeuralScorer
 

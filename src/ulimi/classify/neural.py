@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
 import safetensors.torch
@@ -49,7 +49,11 @@ class Vocabulary:
         ]
 
 
-def logits_of(network: Network, texts: Sequence[Ids]) -> NDArray[np.float32]:
+class Reader(Protocol):
+    def logits(self, texts: Sequence[Ids]) -> torch.Tensor: ...
+
+
+def logits_of(network: Reader, texts: Sequence[Ids]) -> NDArray[np.float32]:
     order = np.argsort(list(map(len, texts)), kind="stable")  # Texts of one length need little padding.
     batches = np.split(order, range(TEXTS_IN_A_BATCH, len(order), TEXTS_IN_A_BATCH))
     with torch.inference_mode():

@@ -5,9 +5,12 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
+from ulimi import pretrained
 from ulimi.errors import UlimiError, unknown_name
 from ulimi.nn.settings import Budget, Share, TrainingSettings
+from ulimi.pretrained.settings import TuningSettings
 from ulimi.settings import Overrides, Settings, preset_values
+from ulimi.text import StrPath
 
 
 class LinearSettings(Settings):
@@ -57,6 +60,14 @@ class NetworkSettings(TrainingSettings):
     precision: Literal["fp32"] = "fp32"
 
 
+class TunedSettings(TuningSettings):
+    max_pieces: PositiveInt = 256  # from the start of each text
+    batch_texts: PositiveInt = 16
+    check_epochs: PositiveFloat = 1
+    patience: PositiveInt = 2
+
+
+TUNED = "pretrained"
 ARCHITECTURES: dict[str, type[LinearSettings] | type[NetworkSettings]] = {
     "linear": LinearSettings,
     "bilstm": NetworkSettings,
@@ -95,11 +106,25 @@ class Asked:
     """What a user asked for, checked."""
 
     arch: str
-    settings: LinearSettings | NetworkSettings
+    settings: LinearSettings | NetworkSettings | TunedSettings
     budget: Budget
 
     @classmethod
-    def of(cls, arch: str | None, preset: str | None, settings: Overrides | None, budget: Budget) -> Self:
+    def of(
+        cls,
+        arch: str | None,
+        preset: str | None,
+        settings: Overrides | None,
+        budget: Budget,
+        base: StrPath | None = None,
+    ) -> Self:
+        if "batch_tokens" in (settings or {}):
+            raise UlimiError("A classifier's batches are counted in texts. Give --set batch_texts=N.")
+        if base:
+            if arch or preset:
+                raise UlimiError(f"{base} has its own architecture. Leave out --arch and --preset.")
+            pretrained.require_extra(base)
+            return cls(TUNED, TunedSettings.of(settings), budget)
         published: dict[str, Any] = dict(preset_values(preset, PRESETS))
         usual, epochs = published.pop("arch", "linear"), published.pop("epochs", None)
         arch = arch or usual
@@ -110,7 +135,5 @@ class Asked:
                 "--preset, --steps and --epochs are for the neural classifiers. "
                 "Leave them out, or add --arch bilstm or --arch siamese."
             )
-        if "batch_tokens" in (settings or {}):
-            raise UlimiError("A classifier's batches are counted in texts. Give --set batch_texts=N.")
         checked = ARCHITECTURES[arch].of(published, settings)
         return cls(arch, checked, budget if budget.limited else Budget(epochs=epochs))

@@ -2,16 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import log_softmax
 
 from ulimi.classify.metrics import Scores
-from ulimi.classify.network import Batch, Ids, Network
-from ulimi.classify.neural import logits_of
-from ulimi.classify.settings import NetworkSettings
+from ulimi.classify.network import Batch, Ids
+from ulimi.classify.neural import Reader, logits_of
 
 CHECKED_TRAINING_TEXTS = 128
 LEAD_SHARE = 0.3  # Of the crops, which begin at the text's beginning.
@@ -28,13 +27,18 @@ class ClassificationTask:
     translations: Sequence[Ids]  # Empty for one language.
     dev: Encoded
     labels: list[str]
-    settings: NetworkSettings
+    batch_texts: int
+    crop: int | None = None  # Training reads a random stretch of this many words, or all of them.
+    word_dropout: float = 0.0
+    checked_training_texts: int = CHECKED_TRAINING_TEXTS
+    # Each check's scores, by its figures, so that a slow model need not read dev again at the end.
+    checked: dict[tuple[float, ...], Scores] = field(default_factory=dict)
     metric: str = "f1_weighted"
     higher_is_better: bool = True
 
     @property
     def steps_in_an_epoch(self) -> int:
-        return math.ceil(len(self.train.labels) / self.settings.batch_texts)
+        return math.ceil(len(self.train.labels) / self.batch_texts)
 
     def batches(self, random: np.random.Generator) -> list[Batch]:
         batches = []
@@ -53,14 +57,14 @@ class ClassificationTask:
         return batches
 
     def _noisy(self, ids: Ids, place: float, random: np.random.Generator) -> Ids:
-        kept = ids[random.random(len(ids)) >= self.settings.word_dropout]
-        start = int(place * max(0, len(kept) - self.settings.crop))
-        return kept[start : start + self.settings.crop] if len(kept) else ids
+        kept, crop = ids[random.random(len(ids)) >= self.word_dropout], self.crop or len(ids)
+        start = int(place * max(0, len(kept) - crop))
+        return kept[start : start + crop] if len(kept) else ids
 
-    def evaluate(self, model: Network) -> dict[str, float]:
+    def evaluate(self, model: Reader) -> dict[str, float]:
         """Dev's figures, each label's too, and accuracy on a sample of the training texts."""
         scores, loss = self.score(model, self.dev)
-        step = math.ceil(len(self.train.labels) / CHECKED_TRAINING_TEXTS)
+        step = math.ceil(len(self.train.labels) / self.checked_training_texts)
         trained = self.score(model, Encoded(self.train.texts[::step], self.train.labels[::step]))[0]
         figures = scores.figures() | {
             "cross_entropy": loss,
@@ -72,9 +76,11 @@ class ClassificationTask:
                 f"recall:{label}": own.recall,
                 f"f1:{label}": own.f1,
             }
-        return {name: round(value, 4) for name, value in figures.items()}
+        figures = {name: round(value, 4) for name, value in figures.items()}
+        self.checked[tuple(figures.values())] = scores
+        return figures
 
-    def score(self, model: Network, encoded: Encoded) -> tuple[Scores, float]:
+    def score(self, model: Reader, encoded: Encoded) -> tuple[Scores, float]:
         logits = logits_of(model, encoded.texts)
         loss = -log_softmax(logits, axis=1)[np.arange(len(logits)), encoded.labels].mean()
         true, said = (

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from ulimi import store, text
+from ulimi import pretrained, store, text
 from ulimi.classify.classifier import KIND
 from ulimi.classify.examples import examples_of, read_examples, read_texts
 from ulimi.errors import UlimiError
 from ulimi.settings import Overrides
 from ulimi.text import Paths, StrPath
+from ulimi.text.excluded import read_excluded
 
 logger = logging.getLogger(__name__)
 
@@ -39,6 +40,7 @@ def train(
     to_labelled: Paths = (),
     vectors: StrPath | None = None,
     arch: str | None = None,
+    base: StrPath | None = None,
     minutes: float | None = None,
     steps: int | None = None,
     epochs: int | None = None,
@@ -53,7 +55,8 @@ def train(
     """Train a classifier into the folder `out`, or resume it, and return its manifest.
 
     `files` are labelled tables in `lang`, and `rows` the same as (text, label) in memory. `arch` is `linear`
-    unless a preset says otherwise. `parallel`, `lexicon`, `translator` or the column `translation` carries
+    unless a preset says otherwise, and `base` is a pretrained encoder to fine-tune in its place.
+    `parallel`, `lexicon`, `translator` or the column `translation` carries
     the labels into a second language, `to`, which `to_labelled` and `unlabelled` are then in.
     """
     started = time.monotonic()
@@ -62,10 +65,9 @@ def train(
     from ulimi.classify import material as preparing
     from ulimi.classify.bridge import Bridge
     from ulimi.classify.settings import Asked, LinearSettings
-    from ulimi.corpus.inputs import Reading, read_references
     from ulimi.nn.settings import Budget
 
-    asked = Asked.of(arch, preset, settings, Budget(minutes, steps, epochs))
+    asked = Asked.of(arch, preset, settings, Budget(minutes, steps, epochs), base)
     crosses = bool(parallel or lexicon or translator or translation)
     _check_options(asked.arch, crosses, bool(to or to_labelled), bool(vectors))
     if bool(files) == (rows is not None):
@@ -75,12 +77,11 @@ def train(
     )
     first = read_examples(files, columns, label, encoding, translation) if rows is None else examples_of(rows)
     second = [row._replace(second=True) for row in read_examples(to_labelled, columns, label, encoding)]
-    kept_out = read_references(exclude, Reading(columns=columns, label=label, encoding=encoding))
     material = preparing.prepare(
         first + second,
         read_examples(dev, columns, label, encoding),
         [line for path in unlabelled for line in read_texts(path, columns, encoding)[0]],
-        [line for read in kept_out for side in read.sides for line in side],
+        read_excluded(exclude, columns=columns, label=label, encoding=encoding),
         keep,
     )
     lang, to = (name and (text.language_code(name) or name) for name in (lang, to))
@@ -88,7 +89,8 @@ def train(
     lexicon, translator = (Path(path) if path else None for path in (lexicon, translator))
     bridge = None
     if crosses:
-        bridge = Bridge.read(first, parallel, lexicon, translator, (lang, to), asked.settings.marks, encoding)
+        marks = getattr(asked.settings, "marks", True)  # A pretrained model reads them.
+        bridge = Bridge.read(first, parallel, lexicon, translator, (lang, to), marks, encoding)
         lang, to = bridge.language, bridge.second_language
     material = replace(material, language=lang, second_language=to)
     space = embed.load(vectors, encoding=encoding) if vectors else None
@@ -97,11 +99,12 @@ def train(
 
     data = material.fingerprints() | (bridge.fingerprints() if bridge else {})
     data |= {"vectors": space.fingerprint()} if space else {}
+    data |= {"base": pretrained.identity(base)} if base else {}
     run = {**asdict(asked.budget), "seed": seed}
-    given = asked.settings.model_dump(exclude_defaults=True)
+    given = asked.settings.model_dump(exclude_unset=bool(base), exclude_defaults=not base)
     request = {"data": data, "languages": [lang, to], "settings": {"arch": asked.arch, **given, **run}}
     inputs = [*files, *dev, *exclude, *unlabelled, *parallel, *to_labelled]
-    inputs += [Path(path) for path in (lexicon, translator, vectors) if path]
+    inputs += [Path(path) for path in (lexicon, translator, vectors, base) if path]
     with store.build(out, kind=KIND, request=request, inputs=inputs, overwrite=overwrite) as job:
         if job.finished:
             logger.info(f"{out} is already trained on these texts with these settings.")
@@ -122,6 +125,7 @@ def train(
                 space,
                 asked,
                 job,
+                base=pretrained.name(base) if base else None,
                 seed=seed,
                 started=started,
                 device=device,
@@ -138,5 +142,5 @@ def _check_options(arch: str, crosses: bool, names_second: bool, has_vectors: bo
         raise UlimiError("--arch bilstm reads one language. For two, give --arch siamese or --arch linear.")
     if names_second and not crosses:
         raise UlimiError(f"--to and --to-labelled need a way into the second language. Give {_SOURCES}.")
-    if arch == "linear" and has_vectors:
-        raise UlimiError("The linear classifier uses no --vectors. Add --arch bilstm or --arch siamese.")
+    if arch in ("linear", "pretrained") and has_vectors:
+        raise UlimiError(f"A {arch} classifier uses no --vectors. Add --arch bilstm or --arch siamese.")

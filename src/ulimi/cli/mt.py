@@ -16,6 +16,9 @@ Beam = Annotated[int, Option(help="Hypotheses kept while searching; 1 is greedy.
 Engine = Annotated[str | None, Option(metavar="NAME", help="ctranslate2 (default on a CPU) or torch.")]
 DecodingDevice = Annotated[str | None, Option(metavar="NAME", help="cpu (default), cuda...")]
 To = Annotated[str | None, Option(metavar="LANG", help="The language to translate into.")]
+From = Annotated[str | None, Option("--from", metavar="LANG", help="The language to translate from.")]
+Texts = list[Path] | None
+AnyModel = Annotated[Path, Argument(metavar="MODEL", help="A translator's folder, or a pretrained model.")]
 
 
 @app.command()
@@ -26,10 +29,24 @@ def train(
     exclude: common.Exclude = None,
     source: common.Source = None,
     target: common.Target = None,
+    mono: Annotated[Texts, Option(metavar="FILE", help="Target-language text to back-translate.")] = None,
+    mono_source: Annotated[
+        Texts, Option(metavar="FILE", help="Source-language text, for later rounds.")
+    ] = None,
+    mono_limit: Annotated[int | None, Option(metavar="N", help="Use a sample of N sentences of it.")] = None,
+    rounds: Annotated[
+        int | None, Option(metavar="N", help="1 is back-translation; more are wake-sleep.")
+    ] = None,
+    backward: Annotated[str | None, Option(metavar="MODEL", help="Back-translate with this model.")] = None,
+    init: Annotated[Path | None, Option(metavar="MODEL", help="Fine-tune this translator.")] = None,
+    base: common.Base = None,
+    like: Annotated[
+        str | None, Option(metavar="LANG", help="The base's language that a new one is like.")
+    ] = None,
     minutes: common.Minutes = None,
     steps: common.Steps = None,
     epochs: common.Epochs = None,
-    arch: Annotated[str, Option(metavar="A", help="The architecture.")] = "transformer",
+    arch: Annotated[str | None, Option(metavar="A", help="transformer (default) or rnn.")] = None,
     preset: common.Preset = None,
     settings: common.Set = None,
     clean: Annotated[bool, Option(help="Repair and filter the pairs as `corpus clean` does.")] = True,
@@ -50,6 +67,14 @@ def train(
         exclude=exclude or (),
         source=source,
         target=target,
+        mono=mono or (),
+        mono_source=mono_source or (),
+        mono_limit=mono_limit,
+        rounds=rounds,
+        backward=backward,
+        init=init,
+        base=base,
+        like=like,
         minutes=minutes,
         steps=steps,
         epochs=epochs,
@@ -73,13 +98,22 @@ def train(
             "{out}: dev chrF++ {dev_chrf:.1f} after {steps:,} steps, {target_tokens_per_second:,} tokens/s"
         )
         print(summary.format(**result))
+        for one in manifest.details["directions"] if manifest.details["directions"][1:] else ():
+            print("  {source} to {target}: {dev_chrf:.1f}".format(**one))
+        for one in manifest.details.get("rounds", ()):
+            chosen = ", the best" if one["round"] == manifest.details["best_round"] else ""
+            print(
+                "  round {round}: {dev_chrf:.1f} with {synthetic_pairs:,} synthetic pairs".format(**one)
+                + chosen
+            )
 
 
 @app.command()
 def translate(
-    model: Model,
+    model: AnyModel,
     file: common.InputFile = None,
     to: To = None,
+    from_: From = None,
     beam: Beam = 5,
     temperature: Annotated[float | None, Option(help="Sample at this temperature; do not search.")] = None,
     top: Annotated[int, Option(help="Sample from this many likeliest units.")] = 10,
@@ -99,6 +133,7 @@ def translate(
         file,
         search=mt.Search(beam, temperature, top, seed),
         to=to,
+        from_=from_,
         columns=columns or (),
         encoding=encoding,
         device=device,
@@ -113,10 +148,11 @@ def translate(
 
 @app.command("eval")
 def evaluate(
-    model: Model,
+    model: AnyModel,
     source: Annotated[Path, Argument(metavar="SOURCE", help="Text to translate, or a table of both sides.")],
     references: Annotated[list[Path] | None, Argument(metavar="REFERENCE", help="Its translations.")] = None,
     to: To = None,
+    from_: From = None,
     beam: Beam = 5,
     columns: common.Columns = None,
     encoding: common.Encoding = None,
@@ -134,6 +170,7 @@ def evaluate(
         references or (),
         search=mt.Search(beam),
         to=to,
+        from_=from_,
         columns=columns or (),
         encoding=encoding,
         device=device,
@@ -167,13 +204,19 @@ def score(
 
 @app.command()
 def export(
-    model: Model, out: common.Out, overwrite: common.Overwrite = False, json: common.Json = False
+    model: Model,
+    out: common.Out,
+    to: To = None,
+    from_: From = None,
+    format: Annotated[str, Option(metavar="NAME", help="Or transformers, if fine-tuned.")] = "ctranslate2",
+    overwrite: common.Overwrite = False,
+    json: common.Json = False,
 ) -> None:
-    """Write a folder that CTranslate2 runs without Ulimi."""
+    """Write a folder that CTranslate2 or transformers runs without Ulimi."""
     from ulimi import mt
 
-    manifest = mt.export(model, out=out, overwrite=overwrite)
+    manifest = mt.export(model, out=out, to=to, from_=from_, format=format, overwrite=overwrite)
     if json:
         print_json({"out": out, "files": list(manifest.files)})
     else:
-        print(f"{out}: a CTranslate2 model. Its README.md shows how to run it.")
+        print(f"{out}: a model for {format}. Its README.md shows how to run it.")

@@ -31,13 +31,9 @@ def read_entries(
     return Pairs.of(entries)
 
 
-def swapped(pairs: Pairs) -> Pairs:
-    return Pairs(pairs.target, pairs.source, pairs.target_language, pairs.source_language)
-
-
 def mutual_entries(pairs: Pairs) -> list[Entry]:
     """The words that are each other's likeliest translation, in lower case."""
-    forward, backward = _likeliest(Lexicon(pairs)), _likeliest(Lexicon(swapped(pairs)))
+    forward, backward = _likeliest(Lexicon(pairs)), _likeliest(Lexicon(pairs.reversed()))
     return [(word, other) for word, other in forward.items() if backward.get(other) == word]
 
 

@@ -14,8 +14,10 @@ from ulimi.nn.transformer import FeedForward, Stack
 from ulimi.segment import BOS, PAD, UNK
 
 
-def write_ctranslate2(network: Network, codec: Codec, folder: Path, quantisation: str = "int8") -> None:
-    settings, pieces = network.settings, codec.segmenter.pieces
+def write_ctranslate2(
+    network: Network, codec: Codec, folder: Path, language: int = 0, quantisation: str = "int8"
+) -> None:
+    settings, pieces = network.settings, codec.pieces
     pre_norm = settings.norm == "pre"
     shared = {
         "num_heads": settings.heads,
@@ -25,12 +27,15 @@ def write_ctranslate2(network: Network, codec: Codec, folder: Path, quantisation
     }
     encoder = specs.TransformerEncoderSpec(settings.encoder_layers, **shared)
     decoder = specs.TransformerDecoderSpec(settings.decoder_layers, **shared)
+    assert isinstance(network.encoder, Stack)
     _copy_stack(network.encoder, encoder, ("self_attention", "ffn"))
-    _copy_stack(network.decoder, decoder, ("self_attention", "attention", "ffn"))
+    _copy_stack(network.decoder(language), decoder, ("self_attention", "attention", "ffn"))
     controls = [PAD, UNK, BOS]  # CTranslate2 wants them in the target vocabulary, so a bias bans them.
     table, written = _array(network.table()), [*controls, *codec.writable]
     encoder.embeddings[0].weight = table
     decoder.embeddings.weight = decoder.projection.weight = table[written]
+    if network.tags:
+        decoder.embeddings.weight = table[written] + table[network.tags[language]]
     decoder.projection.bias = np.zeros(len(written), np.float32)
     decoder.projection.bias[: len(controls)] = -1e4
 
@@ -40,7 +45,7 @@ def write_ctranslate2(network: Network, codec: Codec, folder: Path, quantisation
     model.register_target_vocabulary([pieces[unit] for unit in written])
     model.validate()
     model.optimize(quantisation)
-    folder.mkdir()
+    folder.mkdir(parents=True)
     model.save(str(folder))
 
 
@@ -58,4 +63,4 @@ def _copy_stack(stack: Stack, spec: Any, names: tuple[str, ...]) -> None:
 
 
 def _array(tensor: Any) -> Array:
-    return tensor.detach().cpu().numpy()
+    return tensor.detach().cpu().numpy().copy()  # CTranslate2 quantises in place.

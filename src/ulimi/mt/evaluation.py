@@ -11,9 +11,10 @@ from ulimi import text
 from ulimi.errors import UlimiError
 from ulimi.mt import leakage, metrics
 from ulimi.mt.engine import Search
+from ulimi.mt.loading import is_pretrained, load
 from ulimi.mt.metrics import Scores
-from ulimi.mt.translator import load
-from ulimi.text import Lines, Pairs, StrPath
+from ulimi.mt.translator import Translator
+from ulimi.text import Direction, Lines, Pairs, StrPath
 
 logger = logging.getLogger(__name__)
 
@@ -24,6 +25,7 @@ class Evaluation(Scores):
     copy_bleu: float
     seen: int  # lines whose source or reference the model trained on
     unseen: Scores | None  # the other lines, if some were seen and some were not
+    pretrained: bool
     sources: list[str]
     references: list[list[str]]
     translations: list[str]
@@ -34,6 +36,8 @@ class Evaluation(Scores):
 
     def summary(self) -> str:
         leak = f"The model trained on {self.seen:,} of these {self.lines:,} lines."
+        if self.pretrained:
+            leak = f"Ulimi trained it on {self.seen:,} of these lines. Its base may have seen any of them."
         if self.unseen:
             leak += f" On the others: chrF++ {self.unseen.chrf:.1f}, BLEU {self.unseen.bleu:.1f}."
         copy = f"Copying the source scores chrF++ {self.copy_chrf:.1f}, BLEU {self.copy_bleu:.1f}."
@@ -49,6 +53,7 @@ def evaluate(
     search: Search = Search(),
     columns: Sequence[str] = (),
     to: str | None = None,
+    from_: str | None = None,
     encoding: str | None = None,
     device: str | None = None,
     engine: str | None = None,
@@ -59,24 +64,23 @@ def evaluate(
     A table alone holds both sides: in the model's languages' columns, or in the two `columns`.
     """
     translator = load(model, device=device, engine=engine, threads=threads)
-    translator.check_target(to)
+    references = text.optional_paths(references)
+    way = _direction(translator, from_, to, source, references[0] if references else None)
     if (source is None) == (pairs is None):
         raise UlimiError("Give either a source file and its references, or text in pairs=.")
     if source is None:
         given = Pairs.of(pairs or ())
         sources, targets = given.source, [given.target]
     elif references:
-        read = text.read_lines(
-            source, columns=columns, lang=_hint(source, translator.source_language), encoding=encoding
-        )
-        _warn_of_language(read, translator.source_language)
-        sources, *targets = _aligned(read, *_references(references, translator.target_language, encoding))
+        read = text.read_lines(source, columns=columns, lang=_hint(source, way.source), encoding=encoding)
+        _warn_of_language(read, way.source)
+        sources, *targets = _aligned(read, *_references(references, way.target, encoding))
     else:
-        names = [*columns, *(translator.source_language, translator.target_language)[len(columns) :]]
+        names = [*columns, *way[len(columns) :]]
         given = text.read_pairs(source, source=names[0], target=names[1], encoding=encoding)
         sources, targets = given.source, [given.target]
 
-    translations = translator.translate(sources, search)
+    translations = translator.translate(sources, search, source=way.source, to=way.target)
     seen = leakage.seen(Path(model), sources, targets)
     unseen = None
     if seen.any() and not seen.all():
@@ -89,6 +93,7 @@ def evaluate(
         copy_bleu=copy.bleu,
         seen=int(seen.sum()),
         unseen=unseen,
+        pretrained=is_pretrained(model),
         sources=sources,
         references=targets,
         translations=translations,
@@ -121,6 +126,7 @@ def translate(
     lines: Iterable[str] | None = None,
     search: Search = Search(),
     to: str | None = None,
+    from_: str | None = None,
     columns: Sequence[str] = (),
     encoding: str | None = None,
     device: str | None = None,
@@ -129,20 +135,34 @@ def translate(
 ) -> list[str]:
     """One translation for each line. With neither `file` nor `lines`, reads standard input."""
     translator = load(model, device=device, engine=engine, threads=threads)
-    translator.check_target(to)
+    way = _direction(translator, from_, to, file)
     if lines is None:
         read = text.read_lines(
             file,
             columns=columns,
-            lang=_hint(file, translator.source_language),
+            lang=_hint(file, way.source),
             encoding=encoding,
             allow_empty=True,
         )
-        _warn_of_language(read, translator.source_language)
-        return translator.translate(read.lines, search)
-    if file is not None or isinstance(lines, str):
+        _warn_of_language(read, way.source)
+        lines = read.lines
+    elif file is not None or isinstance(lines, str):
         raise UlimiError("Give either a file, or a list of strings in lines=.")
-    return translator.translate(lines, search)
+    return translator.translate(lines, search, source=way.source, to=way.target)
+
+
+def _direction(
+    translator: Translator, source: str | None, target: str | None, *files: StrPath | None
+) -> Direction:
+    """Where the options leave a choice, the files' names make it."""
+    asked, offered = [source, target], translator.directions
+    for side, file in enumerate(files):
+        if file is not None and len(offered) != 1 and not asked[side]:
+            named = text.language_of(file)
+            # A base model takes any language. For another, a name that is not its own only earns a warning.
+            known = not offered or any(text.same_language(named, one[side]) for one in offered)
+            asked[side] = named if known else None
+    return translator.direction(*asked)
 
 
 def _hint(path: StrPath | None, language: str | None) -> str | None:

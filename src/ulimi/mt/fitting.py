@@ -1,112 +1,104 @@
-"""The part of `mt train` that needs PyTorch: from prepared text to the files of a model."""
+"""Training one of Ulimi's own networks: from a lesson's text to the files of a model."""
 
-import logging
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
+from itertools import islice
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import torch
 
-from ulimi.corpus.report import REJECTED_FILE
-from ulimi.errors import UlimiError
-from ulimi.mt import kinship, leakage, sizing
+from ulimi.mt import kinship, sizing
 from ulimi.mt.codec import Codec
 from ulimi.mt.conversion import write_ctranslate2
-from ulimi.mt.material import Material
+from ulimi.mt.directions import targets_of
+from ulimi.mt.inheriting import Ancestor
+from ulimi.mt.lesson import Lesson
+from ulimi.mt.loading import WEIGHTS_FILE, ctranslate2_folders
+from ulimi.mt.material import is_detokenised
+from ulimi.mt.mixture import Pool, short_enough
 from ulimi.mt.network import Network
+from ulimi.mt.route import Decoding
 from ulimi.mt.settings import TranslatorSettings
 from ulimi.mt.task import TranslationTask
-from ulimi.mt.translator import CTRANSLATE2_FOLDER, WEIGHTS_FILE, Decoding
 from ulimi.nn.checkpoint import save_weights
-from ulimi.nn.loop import Trainer
 from ulimi.nn.machine import Team
-from ulimi.nn.schedule import Schedule, State
-from ulimi.nn.settings import Budget
-from ulimi.store import LOG_FILE
-from ulimi.text import Pairs, detokenise
-
-logger = logging.getLogger(__name__)
+from ulimi.text import Direction, Pairs
 
 # Attention's memory grows with the square of a sentence's length.
 LONGEST_UNITS = 1024
-# Writing the folder and leaving the interpreter, out of `--minutes`.
-CLOSING_SECONDS = 2.0
 
 
-@dataclass(frozen=True)
-class Fitted:
-    network: Network
-    task: TranslationTask
-    state: State
+class OwnLearner:
+    closing_seconds = 2.0  # Writing the folder and leaving the interpreter.
 
-    @property
-    def best(self) -> dict[str, Any]:
-        assert self.state.best is not None
-        return self.state.best
-
-    def write(self, folder: Path, material: Material) -> dict[str, Any]:
-        """Write the model's files, and return the details for its manifest."""
-        self.task.codec.save(folder)
-        save_weights(folder / WEIGHTS_FILE, self.network.state_dict())
-        write_ctranslate2(self.network, self.task.codec, folder / CTRANSLATE2_FOLDER)
-        leakage.remember(material.train, folder)
-        material.cleaned.write_rejected(folder / REJECTED_FILE)
-        state = self.state
-        return {
-            "decoding": asdict(self.task.decoding),
-            "parameters": sum(parameter.numel() for parameter in self.network.parameters()),
-            "pairs": len(self.task.sources),
-            "dev_pairs": len(material.dev),
-            "dev_held_out": material.dev_held_out,
-            "cleaning": material.cleaned.as_dict(),
-            **state.summary(),
-            "target_tokens_per_second": round(state.tokens_per_second),
-        }
-
-    @classmethod
-    def fit(
-        cls,
-        task: TranslationTask,
-        budget: Budget,
-        team: Team,
-        folder: Path,
-        scratch: Path,
-        seed: int,
-        started: float,
-    ) -> Self:
+    def __init__(
+        self, lesson: Lesson, settings: TranslatorSettings, team: Team, seed: int, threads: int | None
+    ) -> None:
+        start = lesson.start
+        # Other hosts may not see the leader's disk.
+        ancestor = team.ask_leader(lambda: Ancestor.load(start)) if start else None
+        self.task = make_task(lesson, settings, seed, threads, ancestor)
         torch.manual_seed(seed)
-        settings, log = task.settings, folder / LOG_FILE
-        network = Network(settings, task.codec, task.blend).to(team.device)
-        schedule = Schedule(settings, budget, CLOSING_SECONDS)
-        state = Trainer(
-            network, task, schedule, team, scratch=scratch, log=log, seed=seed, started=started
-        ).run()
+        self.network = Network(settings, self.task.codec, self.task.blend)
+        if ancestor:
+            ancestor.hand_down(self.network, self.task.codec, targets_of(lesson.directions))
+        self.network.to(team.device)
+
+    def write(self, folder: Path) -> dict[str, Any]:
+        network, task = self.network.eval(), self.task
         network.table.bake()
-        return cls(network.eval(), task, state)
+        task.codec.save(folder)
+        save_weights(folder / WEIGHTS_FILE, network.state_dict())
+        if task.settings.arch == "transformer":
+            for language, place in enumerate(ctranslate2_folders(folder, len(targets_of(task.decodings)))):
+                write_ctranslate2(network, task.codec, place, language)
+        return {
+            "directions": [{"decoding": asdict(decoding)} for decoding in task.decodings.values()],
+            "parameters": sum(parameter.numel() for parameter in network.parameters()),
+            "pairs": sum(len(pool.targets) for pool in task.pools if not pool.synthetic),
+        }
 
 
 def make_task(
-    train: Pairs, dev: Pairs, settings: TranslatorSettings, seed: int, threads: int | None
+    lesson: Lesson,
+    settings: TranslatorSettings,
+    seed: int,
+    threads: int | None,
+    ancestor: Ancestor | None = None,
 ) -> TranslationTask:
-    codec, sources, targets = Codec.learn(train.source, train.target, settings, seed, threads)
-    ids = codec.ids(sources), codec.ids(targets)
-    lengths = np.array([[len(row) for row in side] for side in ids])
-    rows = np.flatnonzero(lengths.max(0) <= LONGEST_UNITS)
-    if not len(rows):
-        raise UlimiError(f"Every pair is longer than {LONGEST_UNITS} units. Give one sentence to a line.")
-    if len(rows) < len(sources):
-        logger.warning(f"Left out {len(sources) - len(rows):,} pairs of more than {LONGEST_UNITS} units.")
-    decoding = Decoding(
-        longest_source=max(100, int(np.percentile([len(train.source[row]) for row in rows], 98))),
-        length_ratio=round(float(lengths[1, rows].sum() / lengths[0, rows].sum()), 3),
-        least_share=settings.least_share,
-        repetition_penalty=settings.repetition_penalty or sizing.repetition_penalty(ids[1]),
-        length_penalty=settings.length_penalty,
-        detokenise=bool(np.mean([detokenise(line) != line for line in train.source[:2000]]) < 0.05),
-    )
-    source_ids, target_ids = ([side[row] for row in rows] for side in ids)
+    earlier = ancestor.codec if ancestor else None
+    continues = bool(ancestor and ancestor.shares_a_direction(lesson.directions))
+    codec, *sides = Codec.learn(lesson, settings, seed, threads, earlier, continues)
+    remaining, targets = [iter(side) for side in sides], targets_of(lesson.directions)
+    pools, forms, decodings = [], [], {}
+    for number, pairs in enumerate([*lesson.real, *lesson.synthetic]):
+        synthetic = number >= len(lesson.real)
+        texts = [list(islice(side, len(pairs))) for side in remaining]
+        ids = [codec.ids(side) for side in texts]
+        rows = short_enough(ids, LONGEST_UNITS)
+        sources, written = ([side[row] for row in rows] for side in ids)
+        prefix = codec.prefix(pairs.target_language, synthetic and lesson.tagged)
+        pools.append(Pool(sources, written, prefix, targets.index(pairs.target_language), synthetic))
+        forms.append(([texts[0][row] for row in rows], [texts[1][row] for row in rows]))
+        if not synthetic:
+            decodings[Direction.of(pairs)] = _decoding(pairs, rows, pools[-1], settings)
     weights = settings.spelling_weight, settings.lexicon_weight
-    blend = kinship.blend(codec.segmenter.texts, source_ids, target_ids, *weights) if any(weights) else None
-    sources, targets = ([side[row] for row in rows] for side in (sources, targets))
-    return TranslationTask(codec, blend, sources, targets, dev, decoding, settings)
+    real = [pool for pool in pools if not pool.synthetic]
+    sources, written = (
+        [row for pool in real for row in pool.sources],
+        [row for pool in real for row in pool.targets],
+    )
+    blend = kinship.blend(codec.texts, sources, written, *weights) if any(weights) else None
+    return TranslationTask(lesson, codec, blend, pools, forms, decodings, settings)
+
+
+def _decoding(pairs: Pairs, rows: list[int], pool: Pool, settings: TranslatorSettings) -> Decoding:
+    return Decoding(
+        longest_source=max(100, int(np.percentile([len(pairs.source[row]) for row in rows], 98))),
+        length_ratio=round(sum(map(len, pool.targets)) / sum(map(len, pool.sources)), 3),
+        least_share=settings.least_share,
+        repetition_penalty=settings.repetition_penalty or sizing.repetition_penalty(pool.targets),
+        length_penalty=settings.length_penalty,
+        detokenise=is_detokenised(pairs.source),
+    )

@@ -1,38 +1,102 @@
 """From a user's pairs to the text that a translator trains on and is checked against."""
 
 import logging
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from ulimi import corpus, text
 from ulimi.corpus import Cleaned, CleanSettings
+from ulimi.corpus.report import REJECTED_FILE, Dropped
 from ulimi.errors import UlimiError
-from ulimi.text import Pairs
+from ulimi.mt.lesson import Lesson
+from ulimi.text import Direction, Pairs
 
 logger = logging.getLogger(__name__)
 
 FEWEST_PAIRS = 10
 HELD_OUT_SHARE = 0.05
 DEV_PAIRS = 400  # Enough to rank a run's own checkpoints, and about a second to translate.
+FEWEST_DEV_PAIRS = 100  # For each of many directions.
 
 
 @dataclass(frozen=True)
 class Material:
-    train: Pairs
-    dev: Pairs
-    cleaned: Cleaned
-    dev_held_out: bool
+    lesson: Lesson
+    cleaned: Sequence[Cleaned]
+
+    def write(self, folder: Path) -> dict[str, Any]:
+        """Write what cleaning dropped, and return its counts for the manifest."""
+        all_dropped = Dropped([], [], [], [[], []])
+        for part in (one.dropped for one in self.cleaned):
+            columns: Iterable[list[list[Any]]] = (
+                [one.files, one.lines, one.reasons, *one.sides] for one in (all_dropped, part)
+            )
+            for whole, more in zip(*columns, strict=True):
+                whole += more
+        all_dropped.write(folder / REJECTED_FILE)
+        reports = [one.as_dict() for one in self.cleaned]
+        return {"cleaning": reports if reports[1:] else reports[0]}
 
 
 def prepare(
-    pairs: Pairs, dev: Pairs | None, exclude: Sequence[str], settings: CleanSettings, seed: int
+    corpora: Sequence[Pairs],
+    devs: Sequence[Pairs],
+    exclude: Sequence[str],
+    settings: CleanSettings,
+    seed: int,
 ) -> Material:
-    """Clean and detokenise `pairs`, and keep dev out of them. At most `DEV_PAIRS` pairs serve as dev."""
-    cleaned = corpus.clean_pairs(
-        pairs, exclude=[*exclude, *(dev.source + dev.target if dev else [])], settings=settings
-    )
-    logger.info(cleaned.summary())
-    train = _ordinary(pairs, cleaned.source, cleaned.target)
+    """Clean and detokenise each direction, and keep every direction's dev out of them all."""
+    given = _matched(corpora, devs)
+    forbidden = [*exclude, *(line for dev in devs for line in dev.source + dev.target)]
+    most = max(DEV_PAIRS // len(corpora), FEWEST_DEV_PAIRS)
+    cleaned, real, checks = [], [], []
+    for pairs, dev in zip(corpora, given, strict=True):
+        cleaned.append(corpus.clean_pairs(pairs, exclude=forbidden, settings=settings))
+        logger.info((f"{Direction.of(pairs)}: " if corpora[1:] else "") + cleaned[-1].summary())
+        train = _usable(pairs, cleaned[-1])
+        train, dev = _hold_out(train, most, seed) if dev is None else (train, _sample(pairs, dev, most))
+        real.append(train)
+        checks.append(dev)
+    if None in given:
+        held = corpus.line_hashes([line for dev in checks for line in dev.source + dev.target])
+        real = [_without(train, held) for train in real]
+    return Material(Lesson(real, checks, None in given), cleaned)
+
+
+def ordinary(lines: list[str]) -> list[str]:
+    return [
+        text.normalise(line)
+        for line in (map(text.detokenise, lines) if text.looks_tokenised(lines) else lines)
+    ]
+
+
+def is_detokenised(lines: Sequence[str]) -> bool:
+    """False for a language that spaces its punctuation, as French does."""
+    return bool(np.mean([text.detokenise(line) != line for line in lines[:2000]]) < 0.05)
+
+
+def _matched(corpora: Sequence[Pairs], devs: Sequence[Pairs]) -> list[Pairs | None]:
+    given: list[Pairs | None] = [None] * len(corpora)
+    for dev in devs:
+        places = [
+            place for place, pairs in enumerate(corpora) if Direction.of(pairs).fits(*Direction.of(dev))
+        ]
+        if len(places) != 1:
+            trained = ", ".join(str(Direction.of(pairs)) for pairs in corpora)
+            raise UlimiError(
+                f"--dev is from {Direction.of(dev)}, and the training pairs are from {trained}. "
+                "Check its files' names and order."
+            )
+        given[places[0]] = dev
+    return given
+
+
+def _usable(pairs: Pairs, cleaned: Cleaned) -> Pairs:
+    train = Pairs(ordinary(cleaned.source), ordinary(cleaned.target), *Direction.of(pairs))
     if len(train) < FEWEST_PAIRS:
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in cleaned.counts.items()) or "none"
         raise UlimiError(
@@ -40,37 +104,28 @@ def prepare(
             f"translator needs at least {FEWEST_PAIRS}. "
             "Give more pairs, keep --dev apart from them, or try --no-clean."
         )
-    if dev is None:
-        count = max(1, min(DEV_PAIRS, round(HELD_OUT_SHARE * len(train))))
-        kept, held = corpus.hold_out(train.source, count, seed)
-        if not held:
-            raise UlimiError("Every pair has the same source sentence. Check the files' order and columns.")
-        logger.info(f"Held out {len(held):,} pairs as dev.")
-        held_targets = {text.match_key(train.target[row]) for row in held}
-        kept = [row for row in kept if text.match_key(train.target[row]) not in held_targets] or kept
-        return Material(_rows(train, kept), _rows(train, held), cleaned, True)
+    return train
 
+
+def _hold_out(train: Pairs, most: int, seed: int) -> tuple[Pairs, Pairs]:
+    count = max(1, min(most, round(HELD_OUT_SHARE * len(train))))
+    kept, held = corpus.hold_out(train.source, count, seed)
+    if not held:
+        raise UlimiError("Every pair has the same source sentence. Check the files' order and columns.")
+    logger.info(f"Held out {len(held):,} pairs as dev.")
+    return train.rows(kept), train.rows(held)
+
+
+def _sample(languages: Pairs, dev: Pairs, most: int) -> Pairs:
     usable = [row for row in range(len(dev)) if dev.source[row].strip() and dev.target[row].strip()]
     if not usable:
         raise UlimiError("No --dev pair has text on both sides. Check the files.")
-    count = min(DEV_PAIRS, len(usable))
-    if count < len(usable):
-        logger.info(f"Dev checks use {count:,} of the {len(usable):,} dev pairs, evenly spaced.")
-    sample = _rows(dev, [usable[index * len(usable) // count] for index in range(count)])
-    return Material(train, _ordinary(pairs, sample.source, sample.target), cleaned, False)
+    if most < len(usable):
+        logger.info(f"Dev checks use {most:,} of the {len(usable):,} dev pairs, evenly spaced.")
+    sample = dev.rows(usable).spaced(most)
+    return Pairs(ordinary(sample.source), ordinary(sample.target), *Direction.of(languages))
 
 
-def _ordinary(languages: Pairs, *sides: list[str]) -> Pairs:
-    source, target = (
-        [
-            text.normalise(line)
-            for line in (map(text.detokenise, side) if text.looks_tokenised(side) else side)
-        ]
-        for side in sides
-    )
-    return Pairs(source, target, languages.source_language, languages.target_language)
-
-
-def _rows(pairs: Pairs, rows: Sequence[int]) -> Pairs:
-    source, target = ([side[row] for row in rows] for side in (pairs.source, pairs.target))
-    return replace(pairs, source=source, target=target, parts=[])
+def _without(train: Pairs, hashes: np.ndarray[Any, Any]) -> Pairs:
+    met = np.any([np.isin(corpus.line_hashes(side), hashes) for side in (train.source, train.target)], axis=0)
+    return train if met.all() else train.rows(np.flatnonzero(~met).tolist())

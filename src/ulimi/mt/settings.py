@@ -1,16 +1,26 @@
-"""A translator's settings, and the published configurations."""
+"""The settings of a translator, and of the loop that back-translates for it."""
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveInt, model_validator
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
 from ulimi.nn.settings import Share, TrainingSettings, TransformerSettings
-from ulimi.settings import Overrides
+from ulimi.settings import Settings
 
 
-class TranslatorSettings(TransformerSettings, TrainingSettings):
+class ModelSettings(TrainingSettings):
+    """What every kind of translator has."""
+
+    label_smoothing: Share = 0.1
+    # Directions are read in proportion to their sizes to the power of one over this.
+    temperature: Annotated[float, Field(ge=1)] = 2.0
+
+
+class TranslatorSettings(TransformerSettings, ModelSettings):
     """The defaults here are only a base: `ulimi.mt.sizing` fits them to the corpus and the budget."""
 
+    arch: Literal["transformer", "rnn"] = "transformer"
+    decoders: Literal["shared", "separate"] = "shared"  # for several target languages
     encoder_layers: PositiveInt = 3
     decoder_layers: PositiveInt = 1
     encoder_hidden: PositiveInt = 1024
@@ -19,7 +29,6 @@ class TranslatorSettings(TransformerSettings, TrainingSettings):
     vocabulary: PositiveInt = 2000
     spelling_weight: NonNegativeFloat = 1.0  # of a unit's letter n-grams, against 1 for its own vector
     lexicon_weight: NonNegativeFloat = 3.0  # and of its translations' vectors
-    label_smoothing: Share = 0.1
     source_dropout: Share = 0.0  # the share of units hidden from the encoder
     target_dropout: Share = 0.0  # and from the decoder's input
     bpe_dropout: Share = 0.0
@@ -29,45 +38,40 @@ class TranslatorSettings(TransformerSettings, TrainingSettings):
     repetition_penalty: Annotated[float, Field(ge=1)] | None = None  # None fits it to the targets
 
     @model_validator(mode="after")
-    def _only_bpe_has_merges_to_drop(self) -> Self:
+    def _parts_suit_each_other(self) -> Self:
         if self.bpe_dropout and self.units != "bpe":
             raise ValueError(f"bpe_dropout needs units=bpe, not {self.units}")
+        if self.arch == "rnn" and self.width % 32:
+            raise ValueError(f"an RNN's width ({self.width}) must be a multiple of 32")
         return self
 
 
-PRESETS: dict[str, Overrides] = {
-    "beegun-2021": {
-        "encoder_layers": 6,
-        "decoder_layers": 6,
-        "width": 512,
-        "heads": 8,
-        "encoder_hidden": 2048,
-        "decoder_hidden": 2048,
-        "norm": "post",
-        "positions": "sinusoidal",
-        "vocabulary": 10_000,
-        "spelling_weight": 0,
-        "lexicon_weight": 0,
-        "dropout": 0.1,
-        "label_smoothing": 0.1,
-        "source_dropout": 0,
-        "target_dropout": 0,
-        "bpe_dropout": 0,
-        "joined": 0,
-        "optimiser": "adamw",
-        "learning_rate": 7e-4,
-        "embedding_rate": 1,
-        "weight_decay": 0,
-        "clip": 0,
-        "schedule": "inverse_sqrt",
-        "warmup": 4000,
-        "batch_tokens": 4096,
-        "epochs": 15,
-        "checks": 15,
-        "patience": 5,
-        "least_share": 0,
-        "length_penalty": 1,
-        "repetition_penalty": 1,
-        "min_words": 5,
-    },
-}
+# What trained weights fix.
+INHERITED = (
+    *("arch", "width", "heads", "norm", "positions", "units", "vocabulary"),
+    *("encoder_layers", "decoder_layers", "encoder_hidden", "decoder_hidden"),
+)
+
+
+class LoopSettings(Settings):
+    tagged: bool = True
+    # Of the target units read. `natural` adds the synthetic pairs to the real ones as they are.
+    synthetic_share: Annotated[float, Field(gt=0, le=1)] | Literal["natural"] = 0.5
+    synthesis: Literal["greedy", "beam", "sample"] = "greedy"
+    # A round goes on from its `own` direction's last model or starts `fresh`. With `either`, the first
+    # forward model also goes on from the backward one.
+    starts: Literal["either", "own", "fresh"] = "either"
+    # Claims on the budget. Later backward models share as much again as the first has.
+    backward_weight: PositiveFloat = 0.25
+    forward_weight: PositiveFloat = 0.1
+    rounds_weight: PositiveFloat = 0.65
+    # In their place, steps for each stage.
+    backward_steps: PositiveInt | None = None
+    forward_steps: PositiveInt | None = None
+    round_steps: PositiveInt | None = None
+
+    @model_validator(mode="after")
+    def _steps_come_together(self) -> Self:
+        if len({steps is None for steps in (self.backward_steps, self.forward_steps, self.round_steps)}) > 1:
+            raise ValueError("give all of backward_steps, forward_steps and round_steps, or none")
+        return self

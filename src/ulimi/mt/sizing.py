@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ulimi.mt.lesson import Lesson
 from ulimi.nn.settings import Budget
 from ulimi.settings import Overrides
-from ulimi.text import Pairs
 
 LETTERS_PER_UNIT = 3.4
 # A larger shape wins once the budget lets it read this many target units for each of its weights.
@@ -15,6 +15,7 @@ UNITS_PER_WEIGHT = 2.0
 # Past this many weights for each target unit of the corpus, a larger shape only learns it by heart.
 WEIGHTS_PER_UNIT = 6.0
 EPOCHS_WITHOUT_A_BUDGET = 30
+FINE_TUNING_RATE = 0.5  # As a share of the rate for a new model.
 
 
 @dataclass(frozen=True)
@@ -43,9 +44,11 @@ SHAPES = (
 )
 
 
-def suited(pairs: Pairs, budget: Budget, flops: float, processes: int, given: Overrides) -> dict[str, Any]:
+def suited(lesson: Lesson, budget: Budget, flops: float, processes: int, given: Overrides) -> dict[str, Any]:
     """`given`, and the rest to suit it. `flops` is what all the processes together can do in a second."""
-    source_units, units = (sum(map(len, side)) / LETTERS_PER_UNIT for side in (pairs.source, pairs.target))
+    sources = [line for pairs in lesson.real for line in pairs.source]
+    targets = [line for pairs in lesson.real for line in pairs.target] + [*lesson.further_text]
+    source_units, units = (sum(map(len, side)) / LETTERS_PER_UNIT for side in (sources, targets))
     vocabulary = given.get("vocabulary") or _vocabulary(source_units + units)
 
     def planned(shape: Shape) -> float:
@@ -70,8 +73,14 @@ def suited(pairs: Pairs, budget: Budget, flops: float, processes: int, given: Ov
         "heads": math.gcd(shape.heads, max(shape.width // 16, 1)),
         "vocabulary": vocabulary,
         "dropout": _dropout(epochs),
-        "joined": _joined(pairs),
+        "joined": _joined(sources),
     }
+    if (
+        given.get("arch") == "rnn"
+    ):  # Half as wide again and equally deep on both sides, it has as many weights.
+        chosen |= {"width": shape.width * 3 // 2, "heads": 1, "encoder_layers": shape.decoder_layers}
+    if lesson.start:
+        chosen["learning_rate"] = FINE_TUNING_RATE * shape.learning_rate
     return chosen | dict(given)
 
 
@@ -90,7 +99,7 @@ def _dropout(epochs: float) -> float:
     return round(min(max(0.09 * math.log(epochs / 4), 0.0), 0.3), 2)
 
 
-def _joined(pairs: Pairs) -> float:
+def _joined(sources: Sequence[str]) -> float:
     """A corpus of headings and fragments needs longer examples. One of whole sentences has them."""
-    letters = sum(map(len, pairs.source)) / len(pairs)
+    letters = sum(map(len, sources)) / len(sources)
     return 0.4 if letters < 115 else 0.1

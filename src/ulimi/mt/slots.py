@@ -76,18 +76,24 @@ def restore(translation: str, contents: dict[str, str]) -> str:
     return " ".join([body, *waiting.values()]) + text[len(body) :]
 
 
-def learn(sources: Sequence[str], targets: Sequence[str], seed: int) -> tuple[Carrier, list[str], list[str]]:
-    """The carrier for a corpus, and the corpus with slots in it."""
-    counts = Counter(_words(sources))
+def learn(
+    sources: Sequence[str], targets: Sequence[str], seed: int, real: int | None = None
+) -> tuple[Carrier, list[str], list[str]]:
+    """The carrier for a corpus, and the corpus with slots in it.
+
+    Only the first `real` pairs say which words are known: a synthetic source only copied its names.
+    """
+    real = len(sources) if real is None else real
+    counts = Counter(_words(sources[:real]))
     chance = random.Random(seed)
     copies: dict[bool, list[bool]] = {False: [], True: []}
-    pairs = []
+    pairs: list[tuple[str, str]] = []
     for source, target in zip(sources, targets, strict=True):
         shared = []
         for found in _CANDIDATE.finditer(source):
             if found["verbatim"] or counts[found[0].lower()] <= RARE:
                 copied = found[0] in target
-                if found["name"]:
+                if found["name"] and len(pairs) < real:
                     copies[_is_first(found)].append(copied)
                 if copied:
                     shared.append(found.span())
@@ -100,7 +106,7 @@ def learn(sources: Sequence[str], targets: Sequence[str], seed: int) -> tuple[Ca
 
     names, first_names = (sum(copies[first]) > COPIED_SHARE * len(copies[first]) for first in (False, True))
     sources, targets = [source for source, _ in pairs], [target for _, target in pairs]
-    return Carrier(frozenset(_words(sources)), names, first_names), sources, targets
+    return Carrier(frozenset(_words(sources[:real])), names, first_names), sources, targets
 
 
 def _words(lines: Iterable[str]) -> list[str]:

@@ -1,57 +1,59 @@
 """Translation as a task for the training loop."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from ulimi.mt import metrics
+from ulimi.mt import mixture
 from ulimi.mt.codec import Codec
-from ulimi.mt.engine import Search
-from ulimi.mt.network import Batch, Network
+from ulimi.mt.directions import targets_of
+from ulimi.mt.lesson import Lesson
+from ulimi.mt.mixture import Batch, Pool
+from ulimi.mt.network import Network
+from ulimi.mt.route import Decoding, OwnRoute
 from ulimi.mt.settings import TranslatorSettings
 from ulimi.mt.torch_engine import TorchEngine
-from ulimi.mt.translator import Decoding, Translator
-from ulimi.nn.packing import token_batches
-from ulimi.text import Pairs
+from ulimi.mt.translator import Translator
+from ulimi.text import Direction
 
 
 @dataclass
 class TranslationTask:
+    lesson: Lesson
     codec: Codec
     blend: csr_array | None  # what the embeddings share
-    sources: Sequence[str]  # in the codec's form
-    targets: Sequence[str]
-    dev: Pairs
-    decoding: Decoding
+    pools: Sequence[Pool]
+    forms: Sequence[tuple[Sequence[str], Sequence[str]]]  # each pool's text, for cutting anew
+    decodings: Mapping[Direction, Decoding]
     settings: TranslatorSettings
     metric: str = "chrf"
     higher_is_better: bool = True
 
     def batches(self, random: np.random.Generator) -> list[Batch]:
-        sources, targets = (
-            self.codec.ids(side, self.settings.bpe_dropout, int(random.integers(2**31)))
-            for side in (self.sources, self.targets)
+        settings, pools = self.settings, list(self.pools)
+        for number, sides in enumerate(self.forms if settings.bpe_dropout else ()):
+            cut = [self.codec.ids(side, settings.bpe_dropout, int(random.integers(2**31))) for side in sides]
+            pools[number] = pools[number]._replace(sources=cut[0], targets=cut[1])
+        times = mixture.repeats(pools, settings.temperature, self.lesson.synthetic_share)
+        return mixture.batches(
+            pools,
+            times,
+            settings.batch_tokens,
+            random,
+            joined=settings.joined,
+            by_length=settings.arch == "rnn",
         )
-        # Joined pairs teach the model to go on to the end of a source longer than most that it has seen.
-        order = random.permutation(len(sources)).tolist()
-        joined = int(self.settings.joined * len(order)) // 2 * 2
-        groups = [order[at : at + 2] for at in range(0, joined, 2)] + [[row] for row in order[joined:]]
-        sources, targets = (
-            [[unit for row in group for unit in side[row]] for group in groups] for side in (sources, targets)
-        )
-        lengths = np.array([len(target) + 1 for target in targets])
-        return [
-            Batch([sources[row] for row in rows], [targets[row] for row in rows])
-            for rows in token_batches(lengths, self.settings.batch_tokens, random)
-        ]
 
     def evaluate(self, model: Network) -> dict[str, float]:
-        """Greedy chrF++. Dev loss turns upward long before translations stop improving."""
-        baked = copy.deepcopy(model)
+        baked, targets = copy.deepcopy(model), targets_of(self.decodings)
         baked.table.bake()
-        engine, greedy = TorchEngine(baked, self.codec), Search(beam=1)
-        translator = Translator(self.codec, engine, self.decoding, self.dev.source_language)
-        return {"chrf": metrics.chrf(translator.translate(self.dev.source, greedy), [self.dev.target])}
+        routes = {
+            one: OwnRoute(
+                self.codec, TorchEngine(baked, self.codec, targets.index(one.target)), decoding, one.target
+            )
+            for one, decoding in self.decodings.items()
+        }
+        return self.lesson.dev_scores(Translator(routes))

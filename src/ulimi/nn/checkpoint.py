@@ -23,7 +23,13 @@ Weights = dict[str, Tensor]
 
 def save_weights(path: Path, weights: Weights, metadata: dict[str, str] | None = None) -> None:
     with store.atomic_write(path) as file:
-        file.write(safetensors.torch.save(weights, metadata))
+        file.close()  # Given a name, safetensors writes without making copies of a large model in memory.
+        usual = Path(file.name).stat().st_mode  # It would leave the file to its owner alone.
+        try:
+            safetensors.torch.save_file(weights, file.name, metadata)
+            Path(file.name).chmod(usual)
+        except safetensors.SafetensorError as error:
+            raise OSError(str(error)) from None
 
 
 def save(path: Path, settings: Settings, state: State, groups: dict[str, Weights]) -> None:
@@ -40,11 +46,8 @@ def load(path: Path) -> tuple[State, dict[str, Weights]]:
         return State(**json.loads(file.metadata()["state"])), groups
 
 
-def settings_in(scratch: Path) -> dict[str, Any] | None:
-    """The settings of the run that left a checkpoint there, if one did."""
-    if not (scratch / FILE).exists():
-        return None
-    with _opened(scratch / FILE) as file:
+def settings_in(path: Path) -> dict[str, Any]:
+    with _opened(path) as file:
         return json.loads(file.metadata()["settings"])
 
 

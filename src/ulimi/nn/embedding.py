@@ -42,16 +42,26 @@ class _Mix(torch.autograd.Function):
 class Table(nn.Module):
     """Called, it gives (rows, width): `mix @ vectors`, or the vectors themselves if there is no `mix`."""
 
+    start: Tensor | None  # Trained rows, to which `vectors` then add.
+
     def __init__(self, rows: int, width: int, mix: csr_array | None = None) -> None:
         super().__init__()
         self.vectors = nn.Parameter(torch.randn(rows if mix is None else mix.shape[1], width))
         self.vectors.data *= 0.5 / math.sqrt(width)
         self.mixes = nn.ModuleList([] if mix is None else [_Sparse(mix), _Sparse(mix.T.tocsr())])
+        self.register_buffer("start", None, persistent=False)
 
     def forward(self) -> Tensor:
-        return _Mix.apply(self.vectors, *self.mixes) if self.mixes else self.vectors
+        rows = _Mix.apply(self.vectors, *self.mixes) if self.mixes else self.vectors
+        return rows if self.start is None else rows + self.start
+
+    @torch.no_grad()
+    def start_from(self, rows: Tensor) -> None:
+        """Finished rows cannot be taken apart again, but what is learned from here on is still shared."""
+        self.start = rows
+        self.vectors.zero_()
 
     @torch.no_grad()
     def bake(self) -> None:
         """Keep the rows and forget how they were made, so that using them costs nothing."""
-        self.vectors, self.mixes = nn.Parameter(self()), nn.ModuleList()
+        self.vectors, self.mixes, self.start = nn.Parameter(self()), nn.ModuleList(), None

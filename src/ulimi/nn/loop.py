@@ -68,7 +68,11 @@ class Trainer:
     ) -> None:
         self.model, self.task, self.schedule, self.team, self.seed = model, task, schedule, team, seed
         self.settings, self.checkpoint, self.log = schedule.settings, scratch / checkpoint.FILE, log
-        self.averaged = copy.deepcopy(model).requires_grad_(False).eval()
+        trained = {name for name, one in model.named_parameters() if one.requires_grad}
+        self.frozen = {name for name, _ in model.named_parameters(remove_duplicate=False)} - trained
+        self.averaged = (
+            _sharing_frozen(model) if self.settings.average or self.settings.average_trigger else model
+        )
         self.optimiser = Optimiser(model, self.settings, DTYPES[self.settings.precision])
         self.state = State()
         self.best: checkpoint.Weights = {}
@@ -94,13 +98,13 @@ class Trainer:
                 self._step(batches[(state.epoch_step * self.team.size + self.team.rank) % len(batches)])
                 show(state, schedule.spent(state))
                 if schedule.check_due(state) and not schedule.finished(state):
-                    self._check({"averaged": self.averaged})
+                    self._check(last=False)
                 if self.team.leads and time.monotonic() > self.next_save:
                     self._save()
-        self._check({"averaged": self.averaged, "latest": self.model})
+        self._check(last=True)
         if not self.best:
             raise UlimiError("No dev score was a number. Try a lower --set learning_rate.")
-        self.model.load_state_dict(self.best)
+        self.model.load_state_dict(self.best, strict=False)
         return state
 
     def _start_epoch(self) -> Sequence[Batch]:
@@ -145,6 +149,8 @@ class Trainer:
     def _average(self) -> None:
         """By default a moving average whose memory grows with the run, so that it suits any budget."""
         step, since = self.state.step, self.state.averaging_since
+        if self.averaged is self.model:
+            return
         if self.settings.average_trigger:
             weight = 1.0 if since is None else 1 / (step - since)
         elif step % AVERAGE_EVERY == 1:
@@ -152,9 +158,14 @@ class Trainer:
         else:
             return
         for mean, latest in zip(self.averaged.parameters(), self.model.parameters(), strict=True):
-            mean.lerp_(latest, weight)
+            if latest.requires_grad:
+                mean.lerp_(latest, weight)
 
-    def _check(self, candidates: dict[str, nn.Module]) -> None:
+    def _check(self, last: bool) -> None:
+        candidates = {} if self.averaged is self.model else {"averaged": self.averaged}
+        candidates |= (
+            {"latest": self.model} if not candidates or (last and self.schedule.ends_with_two_checks) else {}
+        )
         state, metric = self.state, self.task.metric
         sign = 1 if self.task.higher_is_better else -1
         state.checked_step, state.checked_share = state.step, self.schedule.spent(state)
@@ -169,7 +180,8 @@ class Trainer:
                 if state.best is None or scores[metric] != state.best["dev"][metric]:
                     state.stale_checks = 0
                 state.best = entry
-                self.best = {key: tensor.to("cpu", copy=True) for key, tensor in model.state_dict().items()}
+                self.best = {}  # First, so that there are never two copies.
+                self.best = {key: one.to("cpu", copy=True) for key, one in self._changing(model).items()}
             if self.team.leads:
                 progress = describe(state, state.checked_share)
                 logger.info("dev %s %.4g (%s weights) at %s", metric, scores[metric], name, progress)
@@ -184,9 +196,15 @@ class Trainer:
             self._save()
 
     def _evaluate(self, model: nn.Module) -> tuple[dict[str, float], float]:
-        began = time.monotonic()
+        began, training = time.monotonic(), model.training
         with torch.inference_mode():
-            return self.task.evaluate(model.eval()), time.monotonic() - began
+            scores = self.task.evaluate(model.eval())
+        model.train(training)
+        return scores, time.monotonic() - began
+
+    def _changing(self, model: nn.Module) -> checkpoint.Weights:
+        """Without frozen weights, which may be nearly all, or the second names of shared ones."""
+        return {name: one for name, one in model.state_dict().items() if name not in self.frozen}
 
     def _record(self, **values: Any) -> dict[str, Any]:
         state = self.state
@@ -206,8 +224,8 @@ class Trainer:
     def _save(self) -> None:
         began = time.monotonic()
         groups = {
-            "model": self.model.state_dict(),
-            "averaged": self.averaged.state_dict(),
+            "model": self._changing(self.model),
+            "averaged": {} if self.averaged is self.model else self._changing(self.averaged),
             "optimiser": self.optimiser.tensors(),
             "best": self.best,
         }
@@ -218,9 +236,14 @@ class Trainer:
     def _resume(self) -> None:
         # Other hosts may not see the leader's disk.
         self.state, groups = self.team.ask_leader(lambda: checkpoint.load(self.checkpoint))
-        self.model.load_state_dict(groups["model"])
-        self.averaged.load_state_dict(groups["averaged"])
+        self.model.load_state_dict(groups["model"], strict=False)
+        self.averaged.load_state_dict(groups["averaged"], strict=False)
         self.optimiser.restore(groups["optimiser"])
         self.best = groups["best"]
         if self.team.leads:
             logger.info("Resuming from step %d.", self.state.step)
+
+
+def _sharing_frozen(model: nn.Module) -> nn.Module:
+    frozen = {id(one): one for one in model.parameters() if not one.requires_grad}
+    return copy.deepcopy(model, frozen).requires_grad_(False).eval()

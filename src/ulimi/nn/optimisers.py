@@ -67,7 +67,7 @@ class Optimiser:
     """One step for all of a model's parameters, and a state that is nothing but tensors."""
 
     def __init__(self, model: nn.Module, settings: TrainingSettings, dtype: torch.dtype) -> None:
-        self.settings, self.parameters = settings, list(model.parameters())
+        self.settings, self.parameters = settings, [p for p in model.parameters() if p.requires_grad]
         tables = [module.vectors for module in model.modules() if isinstance(module, Table)]
         matrices = [p for p in self.parameters if p.ndim == 2 and not any(p is table for table in tables)]
         groups: list[dict[str, Any]] = [

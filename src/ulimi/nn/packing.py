@@ -59,6 +59,18 @@ class Packed:
     def _cells(self) -> Tensor:
         return self.mask.flatten().nonzero().squeeze(1)
 
+    @cached_property
+    def mirror(self) -> Tensor:
+        """(rows,): the order that turns each sentence back to front."""
+        mirrored = self.spread(self.starts[1:] - 1) - self.positions
+        mirrored[self.tokens :] = torch.arange(self.tokens, len(self.ids))
+        return mirrored
+
+    def spread(self, values: Array) -> Tensor:
+        """(sentences,) whole numbers to (rows,), with 0 on filler rows."""
+        rows = np.pad(values.repeat(np.diff(self.starts)), (0, len(self.ids) - self.tokens))
+        return torch.from_numpy(rows).to(self.ids.device)
+
     def pad(self, rows: Tensor) -> Tensor:
         """(rows, width) to (sentences, longest, width)."""
         empty = rows.new_zeros(self.mask.numel(), rows.shape[1])
@@ -76,13 +88,11 @@ class Packed:
         return following
 
 
-def token_batches(lengths: Array, budget: int, random: np.random.Generator) -> list[Array]:
-    """Shuffle the examples and deal their indices into batches of about `budget` tokens.
+def even_cuts(order: Array, lengths: Array, budget: int) -> list[Array]:
+    """Deal the examples `order` into batches of about `budget` tokens.
 
-    Packing needs no sorting by length, so each batch is a fair sample. All batches are about the same size:
-    a small last one would give a noisy step.
+    All batches are about the same size: a small last one would give a noisy step.
     """
-    order = random.permutation(len(lengths))
     ends = lengths[order].cumsum()
     count = max(1, round(ends[-1] / budget))
     cuts = np.searchsorted(ends, np.linspace(0, ends[-1], count + 1), side="right")

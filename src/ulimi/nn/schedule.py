@@ -59,6 +59,12 @@ class Schedule:
     settings: TrainingSettings
     budget: Budget
     closing_seconds: float = 0.0  # what the caller needs after training, out of `budget.minutes`
+    share: float = 1.0  # of a longer run, in which a short stage needs few dev checks
+
+    @property
+    def ends_with_two_checks(self) -> bool:
+        """Of the latest weights and of their average. They differ too little to spend a stage's time on."""
+        return self.share == 1 and bool(self.settings.average or self.settings.average_trigger)
 
     def spent(self, state: State) -> float:
         """The share of the budget that is gone. Without a budget it stays at 0."""
@@ -68,8 +74,8 @@ class Schedule:
         if self.budget.epochs:
             shares.append(state.epochs / self.budget.epochs)
         if self.budget.minutes and state.step:
-            # The last dev check scores two sets of weights.
-            deadline = 60 * self.budget.minutes - self.closing_seconds - 2 * state.check_seconds
+            last_check = state.check_seconds * (2 if self.ends_with_two_checks else 1)
+            deadline = 60 * self.budget.minutes - self.closing_seconds - last_check
             span = deadline - state.first_step_ended
             shares.append((state.seconds - state.first_step_ended) / span if span > 0 else 1.0)
         return min(1.0, max(shares))
@@ -90,7 +96,7 @@ class Schedule:
     def check_due(self, state: State) -> bool:
         epochs = self.settings.check_epochs
         interval = self.settings.check_steps or min(max(epochs * state.epoch_steps, 200), 2000)
-        checks = self.settings.checks
+        checks = math.ceil(self.settings.checks * self.share**2)
         new_part = math.floor(self.spent(state) * checks) > math.floor(state.checked_share * checks)
         return new_part or state.step - state.checked_step >= interval
 

@@ -1,5 +1,6 @@
 """Settings of the networks and of their training. Importing this does not import PyTorch."""
 
+import math
 from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
@@ -59,6 +60,11 @@ class Budget:
         for name, limit in vars(self).items():
             if limit is not None and not 0 < limit < float("inf"):
                 raise UlimiError(f"--{name} must be a number above zero, not {limit}.")
+
+    def part(self, share: float) -> "Budget":
+        return Budget(
+            self.minutes and self.minutes * share, self.steps and math.ceil(self.steps * share), self.epochs
+        )
 
     @property
     def limited(self) -> bool:

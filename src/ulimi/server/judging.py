@@ -8,6 +8,7 @@ import random
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from itertools import product
 from pathlib import Path
 from typing import Literal, Self
 
@@ -17,6 +18,7 @@ from ulimi import store, text
 from ulimi.errors import UlimiError
 from ulimi.server.shelf import TRANSLATOR, Served, Shelf
 from ulimi.server.votes import Vote, VoteFile
+from ulimi.text import Direction
 from ulimi.text.table import inert
 
 logger = logging.getLogger(__name__)
@@ -146,13 +148,14 @@ class Judging:
 
 
 def _pair(shelf: Shelf) -> list[Served]:
-    pair = shelf.of_kind(TRANSLATOR)
-    if len(pair) != 2:
-        raise UlimiError(f"--judge compares two translators, and {len(pair)} were given.")
-    for side in ("source", "target"):
-        a, b = (one.languages[side] for one in pair)
-        if a and b and not text.same_language(a, b):
-            raise UlimiError(
-                f"The translators' {side} languages differ ({a} and {b}), so they cannot be compared."
-            )
-    return pair
+    """The two translators, in the one direction that they share."""
+    served = shelf.of_kind(TRANSLATOR)
+    ways = {one.name: [own for own in served if own.name == one.name] for one in served}
+    if len(ways) != 2:
+        raise UlimiError(f"--judge compares two translators, and {len(ways)} were given.")
+    shared = [[a, b] for a, b in product(*ways.values()) if Direction(**a.languages).fits(**b.languages)]
+    if len(shared) != 1:
+        offered = (", ".join(str(Direction(**one.languages)) for one in own) for own in ways.values())
+        fault = "The translators share several directions" if shared else "The translators' languages differ"
+        raise UlimiError(f"{fault} ({'; '.join(offered)}), so they cannot be compared.")
+    return shared[0]

@@ -1,9 +1,9 @@
 """The models being served."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -57,16 +57,11 @@ class Shelf:
                 raise UlimiError(
                     f"{folder} is of kind '{manifest.kind}'. The server takes a {', a '.join(_WORK)}."
                 )
-            loaded = {SEGMENTER: segment.load(folder)} if VOCABULARY_FILE in manifest.files else {}
-            if manifest.kind != SEGMENTER:
-                loaded[manifest.kind] = models.load(folder, device=device, threads=threads)
-            for kind, model in loaded.items():
+            for kind, languages, model in _parts(folder, manifest, device, threads):
                 at_once = _TRANSLATIONS_AT_ONCE if kind == TRANSLATOR and device in (None, "cpu") else 1
                 executor = ThreadPoolExecutor(at_once) if at_once > 1 else shared
                 batched = Batcher(partial(_WORK[kind], model), executor, at_once)
-                found.append(
-                    Served(name, kind, manifest.languages, manifest.identity, model, executor, batched)
-                )
+                found.append(Served(name, kind, languages, manifest.identity, model, executor, batched))
                 executor.submit(_warm_up, kind, model).result()
         held = {one.name for one in found if one.kind != SEGMENTER}
         return cls(sorted(found, key=lambda one: one.kind == SEGMENTER and one.name in held))
@@ -81,6 +76,22 @@ class Shelf:
         if name and name not in named:
             raise unknown_name(f"{kind} named", name, named)
         return named[name or next(iter(named))]
+
+
+def _parts(
+    folder: Path, manifest: store.Manifest, device: str | None, threads: int | None
+) -> Iterator[tuple[str, dict[str, Any], Any]]:
+    """Each direction of a translator is served apart, since a batch has only one."""
+    if VOCABULARY_FILE in manifest.files:
+        yield SEGMENTER, manifest.languages, segment.load(folder)
+    if manifest.kind == SEGMENTER:
+        return
+    model = models.load(folder, device=device, threads=threads)
+    if manifest.kind == TRANSLATOR:
+        for direction, route in model.routes.items():
+            yield TRANSLATOR, direction._asdict(), replace(model, routes={direction: route})
+    else:
+        yield manifest.kind, manifest.languages, model
 
 
 def _named(folders: Sequence[Path]) -> dict[str, Path]:

@@ -93,7 +93,7 @@ def _direction(served: Served) -> tuple[str, str]:
 
 def _translator(shelf: Shelf, asked: TranslateRequest) -> Served:
     first = shelf.choose(TRANSLATOR, asked.model)
-    offered = [first] if asked.model else shelf.of_kind(TRANSLATOR)
+    offered = [one for one in shelf.of_kind(TRANSLATOR) if one.name == first.name or not asked.model]
 
     def fits(own: str, wanted: str | None) -> bool:
         return own == UNDETERMINED or wanted in (None, "", "auto") or same_language(own, wanted)

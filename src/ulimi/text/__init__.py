@@ -1,5 +1,6 @@
 """Files to lines, pairs and labelled rows; Unicode, words and sentences."""
 
+from ulimi.text.directions import Direction, read_directions
 from ulimi.text.files import Paths, StrPath, optional_paths, path_list
 from ulimi.text.formats import is_table, read_table, write_table
 from ulimi.text.labelled import Labelled, read_labelled
@@ -10,9 +11,10 @@ from ulimi.text.parts import Part
 from ulimi.text.sentences import split_sentences
 from ulimi.text.table import Table
 from ulimi.text.tokenised import detokenise, looks_tokenised
-from ulimi.text.unicode import as_line, lower, match_key, normalise, strip_marks, words
+from ulimi.text.unicode import as_line, count_marks, lower, match_key, normalise, strip_marks, words
 
 __all__ = [
+    "Direction",
     "Labelled",
     "Lines",
     "Pairs",
@@ -21,6 +23,7 @@ __all__ = [
     "StrPath",
     "Table",
     "as_line",
+    "count_marks",
     "detokenise",
     "is_table",
     "language_code",
@@ -31,6 +34,7 @@ __all__ = [
     "normalise",
     "optional_paths",
     "path_list",
+    "read_directions",
     "read_labelled",
     "read_lines",
     "read_pairs",

@@ -54,6 +54,18 @@ class Pairs:
     def __len__(self) -> int:
         return len(self.source)
 
+    def rows(self, rows: Sequence[int]) -> "Pairs":
+        source, target = ([side[row] for row in rows] for side in (self.source, self.target))
+        return Pairs(source, target, self.source_language, self.target_language)
+
+    def spaced(self, most: int) -> "Pairs":
+        """A sample that is spread evenly over the whole."""
+        count = min(most, len(self))
+        return self.rows([index * len(self) // count for index in range(count)])
+
+    def reversed(self) -> "Pairs":
+        return Pairs(self.target, self.source, self.target_language, self.source_language)
+
     def origin(self, row: int) -> tuple[str, int]:
         """The file (the source's, of two) and the line that a pair came from."""
         return origin(self.parts, row)
@@ -70,7 +82,7 @@ def read_pairs(
 
     `source` and `target` are languages or column names.
     """
-    inputs = _grouped(path_list(paths), encoding)
+    inputs = grouped(path_list(paths), encoding)
     asked = (source, target)
     languages = (source and language_code(source), target and language_code(target))
     # Plain files have a direction and tables do not, so the files settle it first.
@@ -97,7 +109,7 @@ def read_pairs(
     return Pairs(sources, targets, *languages, parts)
 
 
-def _grouped(paths: list[Path], encoding: str | None) -> list[tuple[Path, ...]]:
+def grouped(paths: list[Path], encoding: str | None) -> list[tuple[Path, ...]]:
     inputs: list[tuple[Path, ...]] = []
     remaining = iter(paths)
     for path in remaining:

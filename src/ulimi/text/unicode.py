@@ -98,6 +98,10 @@ def strip_marks(text: str) -> str:
     return normalize("NFC", _DIACRITICS.sub("", normalize("NFD", text)))
 
 
+def count_marks(text: str) -> int:
+    return 0 if text.isascii() else sum(map(len, _DIACRITICS.findall(normalize("NFD", text))))
+
+
 def match_key(text: str) -> str:
     """Equal for lines that differ only in case, punctuation, white space or normal form."""
     if text.isascii():

@@ -26,7 +26,7 @@ _CLASSIFIER_PATHS = "files dev exclude unlabelled parallel lexicon translator to
 
 def _check_classifier(arguments: Keys) -> None:
     budget = Budget(arguments["minutes"], arguments["steps"], arguments["epochs"])
-    Asked.of(arguments["arch"], arguments["preset"], arguments["settings"], budget)
+    Asked.of(arguments["arch"], arguments["preset"], arguments["settings"], budget, arguments["base"])
 
 
 def _check_vectors(arguments: Keys) -> None:

@@ -1,6 +1,7 @@
 """Translators in recipes and reports."""
 
 from pathlib import Path
+from typing import Any
 
 from ulimi import mt, store, text
 from ulimi.errors import UlimiError
@@ -8,41 +9,47 @@ from ulimi.experiments.families.base import Kind, Task
 from ulimi.experiments.recipe import Keys
 from ulimi.experiments.results import Result, Trial, digest, training_log
 from ulimi.mt import metrics
+from ulimi.mt.directions import directions_of
 from ulimi.stats import Difference, Estimate
 
 METRIC_NAMES = {"chrf": "chrF++", "bleu": "BLEU"}
+_PATHS = ("files", "dev", "exclude", "mono", "mono_source", "init", "backward")
 
 
 def _check_translator(arguments: Keys) -> None:
     # These import PyTorch, which other recipes should not wait for.
-    from ulimi.mt.plan import Asked
+    from ulimi.mt.plan import Asked, check_rounds
     from ulimi.nn.settings import Budget
 
     budget = Budget(arguments["minutes"], arguments["steps"], arguments["epochs"])
-    Asked.of(arguments["arch"], arguments["preset"], arguments["settings"], arguments["clean"], budget)
+    Asked.of(
+        arguments["arch"],
+        arguments["preset"],
+        arguments["settings"],
+        arguments["clean"],
+        budget,
+        arguments["base"],
+        arguments["like"],
+    )
+    check_rounds(*(arguments[name] for name in ("mono", "mono_source", "rounds", "mono_limit", "backward")))
 
 
 def _measure_translator(model: Path, trial: Trial) -> Result:
     manifest = store.read_manifest(model, verify=())
-    source, target = manifest.languages["source"], manifest.languages["target"]
+    # A side with several languages is a list, and the files then say which is meant.
+    source, target = (one if isinstance(one, str) else None for one in manifest.languages.values())
     pairs = text.read_pairs(
         trial.on, source=trial.source or source, target=trial.target or target, encoding=trial.encoding
     )
-    search, device, threads = mt.Search(trial.beam), trial.device, trial.threads
+    how: dict[str, Any] = {"search": mt.Search(trial.beam), "device": trial.device, "threads": trial.threads}
+    if len(directions_of(manifest)) > 1:
+        how |= {"from_": pairs.source_language, "to": pairs.target_language}
     if not trial.references:
         both = zip(pairs.source, pairs.target, strict=True)
-        scored = mt.evaluate(model, pairs=both, search=search, device=device, threads=threads)
+        scored = mt.evaluate(model, pairs=both, **how)
     elif len(trial.on) == 2 and not text.is_table(trial.on[0]):
         targets = [trial.on[1], *trial.references]
-        scored = mt.evaluate(
-            model,
-            trial.on[0],
-            targets,
-            search=search,
-            encoding=trial.encoding,
-            device=device,
-            threads=threads,
-        )
+        scored = mt.evaluate(model, trial.on[0], targets, encoding=trial.encoding, **how)
     else:
         raise UlimiError("With further references, `on` must be two plain files: a source and a reference.")
     return Result(
@@ -75,5 +82,5 @@ def _test_translators(ours: Result, theirs: Result) -> dict[str, Difference]:
     }
 
 
-KINDS = {"mt.train": Kind(mt.train, ("files", "dev", "exclude"), _check_translator)}
+KINDS = {"mt.train": Kind(mt.train, _PATHS, _check_translator)}
 TASKS = {"translator": Task(_measure_translator, _test_translators, True)}

@@ -1,6 +1,5 @@
 """From text to a trained network."""
 
-import logging
 from dataclasses import replace
 from typing import Any
 
@@ -21,16 +20,13 @@ from ulimi.lm.neural.task import LanguageTask
 from ulimi.lm.plan import Asked
 from ulimi.lm.unit_learning import UnitPlan, known_units
 from ulimi.lm.units import Pieces, Units
-from ulimi.nn import checkpoint
+from ulimi.nn import choosing
 from ulimi.nn.blending import with_spelling
 from ulimi.nn.claim import Claim
 from ulimi.nn.loop import Trainer
-from ulimi.nn.machine import fast_precision, nominal_flops
 from ulimi.nn.schedule import Schedule
 from ulimi.store import LOG_FILE
 from ulimi.text import StrPath
-
-logger = logging.getLogger(__name__)
 
 DEV_WORDS, DEV_SHARE = 10_000, 0.1  # Enough to rank a run's own checkpoints.
 CLOSING_SECONDS = 1.5
@@ -127,18 +123,11 @@ def _shape(network: Network) -> dict[str, Any]:
 def _settings(
     asked: Asked, given: dict[str, Any], tokens: int, donated: int, claim: Claim, continues: bool
 ) -> NeuralSettings:
-    """A resumed run keeps its first choice, which another machine or `--threads` could change."""
-    if saved := checkpoint.settings_in(claim.scratch):
-        return NeuralSettings.of(saved)
-    team, precision = claim.team, given.get("precision", "auto")
-    precision = fast_precision(team.device) if precision == "auto" else precision
-    job = sizing.Job(
-        tokens, donated, asked.budget, team.size * nominal_flops(team.device, precision), team.size, continues
-    )
-    values = sizing.suited(asked.arch, job, given) | {"precision": precision}
-    automatic = (f"{name}={value}" for name, value in values.items() if asked.settings.get(name) != value)
-    logger.info(f"Chosen for this text and budget, on {team.device.type}: {' '.join(automatic)}")
-    return NeuralSettings.of(values)
+    def suited(flops: float) -> dict[str, Any]:
+        job = sizing.Job(tokens, donated, asked.budget, flops, claim.team.size, continues)
+        return sizing.suited(asked.arch, job, given)
+
+    return choosing.choose(NeuralSettings, asked.settings, suited, claim.team, claim.scratch)
 
 
 def _blend(units: Units, weight: float) -> Any:

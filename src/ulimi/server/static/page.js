@@ -61,7 +61,8 @@ function follow(section, show) {
 const tasks = {
   translate(section) {
     follow(section, async (q, model) => {
-      $("output", section).textContent = (await call("translate", { q, model })).translatedText;
+      const { direction } = $("select", section).selectedOptions[0]; // One model may have several.
+      $("output", section).textContent = (await call("translate", { q, model, ...direction })).translatedText;
     });
   },
 
@@ -191,7 +192,9 @@ reporting(async () => {
     if (judging && section.id === "translate") return false;
     const own = models.filter(({ kind }) => kind === section.dataset.kind);
     $("select", section)?.append(...own.map(({ name, languages: { source, target } }) =>
-      element("option", { value: name }, source && target ? `${name} (${source} to ${target})` : name)));
+      typeof source === "string" && typeof target === "string"
+        ? element("option", { value: name, direction: { source, target } }, `${name} (${source} to ${target})`)
+        : element("option", { value: name }, name)));
     return section.id === "judge" ? judging : own.length;
   });
   addTabs(offered);

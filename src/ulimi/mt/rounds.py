@@ -1,0 +1,255 @@
+"""Back-translation and wake-sleep: one loop, in which each direction makes data for the other.
+
+Each stage is a model folder in the run's scratch folder, so a restart passes over those that are finished.
+"""
+
+import logging
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, Self
+
+from ulimi import pretrained, store
+from ulimi.errors import UlimiError
+from ulimi.mt import card, synthesis
+from ulimi.mt.directions import directions_of
+from ulimi.mt.engine import Search
+from ulimi.mt.ledger import Ledger
+from ulimi.mt.lesson import Lesson
+from ulimi.mt.loading import ROUNDS_FOLDER, load, read_translator
+from ulimi.mt.monolingual import Monolingual, vocabulary_text
+from ulimi.mt.plan import choose
+from ulimi.mt.settings import LoopSettings, ModelSettings
+from ulimi.mt.sizing import LETTERS_PER_UNIT
+from ulimi.mt.stage import Run
+from ulimi.mt.translator import KIND
+from ulimi.nn.claim import Claim, claiming
+from ulimi.nn.settings import Budget
+from ulimi.text import Direction, Pairs, StrPath
+
+logger = logging.getLogger(__name__)
+
+FORWARD, BACKWARD = "forward", "backward"
+# Of a stage's minutes, the most that translating its data may take.
+SYNTHESIS_SHARE = 0.2
+
+
+@dataclass
+class Loop:
+    run: Run
+    claim: Claim
+    lesson: Lesson
+    settings: ModelSettings
+    plan: LoopSettings
+    ledger: Ledger
+    mono: Monolingual
+    mono_source: Monolingual
+    backward: StrPath | None  # A model that the user gave, in place of training one.
+    rounds: int
+    stages: dict[str, store.Manifest] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls,
+        run: Run,
+        claim: Claim,
+        lesson: Lesson,
+        texts: tuple[Monolingual, Monolingual],
+        rounds: int,
+        backward: StrPath | None,
+        started: float,
+    ) -> Self:
+        asked = run.asked
+        plan, team = LoopSettings.of(asked.loop), run.team
+        claims = _claims(plan, rounds, backward is None)
+        by_steps = plan.round_steps and not asked.budget.limited
+        budget = Budget(steps=round(sum(claims.values()))) if by_steps else asked.budget
+        lesson = replace(lesson, further_text=vocabulary_text(texts[0], lesson))
+        onward = sum(weight for name, weight in claims.items() if name.startswith(FORWARD)) / sum(
+            claims.values()
+        )
+        settings = team.ask_leader(lambda: choose(asked, lesson, budget.part(onward), team, claim.scratch))
+        ledger = team.ask_leader(lambda: Ledger(claim.scratch / "seconds.json", budget, claims))
+        ledger.mark = started
+        run = replace(run, recorded={**run.recorded, "loop": plan.model_dump()})
+        return cls(run, claim, lesson, settings, plan, ledger, *texts, backward, rounds)
+
+    def train(self, add: Callable[[Path], dict[str, Any]]) -> store.Manifest:
+        """`add` writes further files into the result, and returns further details."""
+        lesson, starts, rounds = self.lesson, self.plan.starts, self.rounds
+        if self.backward is None:
+            backward: StrPath = self._stage(BACKWARD, 0, lesson.reversed(), lesson.start)
+        else:
+            backward = self.backward
+        warm = starts == "either" and not (self.backward or lesson.start or self.run.asked.tuned)
+        forward = self._stage(FORWARD, 0, lesson, Path(backward) if warm else lesson.start)
+        for number in range(1, rounds + 1):
+            made = self._synthesise(FORWARD, number, lesson, backward, self.mono)
+            forward = self._stage(FORWARD, number, lesson, forward, made)
+            if number < rounds:
+                sources = self.mono_source or _sources_of(made)
+                dreams = self._synthesise(BACKWARD, number, lesson.reversed(), forward, sources)
+                earlier = forward if backward == self.backward else Path(backward)
+                backward = self._stage(BACKWARD, number, lesson.reversed(), earlier, dreams)
+        return self.claim.finish(partial(self._finish, add))
+
+    def _stage(
+        self, role: str, number: int, lesson: Lesson, start: Path | None, synthetic: list[Pairs] | None = None
+    ) -> Path:
+        name, plan, team = _name(role, number), self.plan, self.run.team
+        folder, budget = self.claim.scratch / name, self.ledger.allowance(name)
+        share = None if plan.synthetic_share == "natural" else plan.synthetic_share
+        start = self.lesson.start if plan.starts == "fresh" else start
+        lesson = replace(
+            lesson, start=start, synthetic=synthetic or (), synthetic_share=share, tagged=plan.tagged
+        )
+        part = self.ledger.share(name) if budget.minutes or budget.steps else 1.0
+        with claiming(team, store.build(folder, kind=KIND, request={"stage": name})) as claim:
+            if team.leads and not claim.finished:
+                logger.info(f"Round {number}: training the {role} model.")
+            manifest = claim.finished or self.run.train(
+                claim, lesson, self.settings, budget, self.ledger.mark, share=part
+            )
+        self.stages[name] = manifest
+        self._record(name, manifest.details["seconds"])
+        if team.leads:
+            logger.info(
+                f"Round {number}: the {role} model scores dev chrF++ {manifest.scores['dev_chrf']:.1f}."
+            )
+        return folder
+
+    def _synthesise(
+        self, role: str, number: int, lesson: Lesson, model: StrPath, text: Monolingual
+    ) -> list[Pairs]:
+        """As many pairs as the stage will read once, or as its time allows. Used sentences go to the back."""
+        name, team, plan = _name(role, number), self.run.team, self.plan
+        device = None if team.device.type == "cpu" else str(team.device)
+        opened = cache(partial(load, model, device=device, threads=self.run.threads))
+        made: list[tuple[synthesis.Shard, list[str]]] = []
+        letters = seconds = 0.0
+        for index, shard in enumerate(synthesis.shards(text, lesson.directions)):
+            part, search = f"{name}/{index}", _search(plan.synthesis, self.run.seed + 1000 * number + index)
+            path = self.claim.scratch / f"{name}-shards" / f"{index}.json"
+            lines = team.ask_leader(lambda: shard.translated(path, opened(), search))  # noqa: B023
+            made.append((shard, lines))
+            self._record(part)
+            letters, seconds = letters + sum(map(len, shard.sentences)), seconds + self.ledger.seconds[part]
+            if index + 1 >= len(lesson.directions) and self._enough(
+                name, letters / LETTERS_PER_UNIT, seconds
+            ):
+                break
+        for language, sentences in text.items():
+            used = sum(len(shard.sentences) for shard, _ in made if shard.direction.target == language)
+            text[language] = sentences[used:] + sentences[:used]
+        return team.ask_leader(lambda: synthesis.filtered(made))
+
+    def _enough(self, name: str, units: float, seconds: float) -> bool:
+        share, budget = self.plan.synthetic_share, self.ledger.allowance(name)
+        if share == "natural":  # The amount is then the user's experiment.
+            share, units = 1.0, 0.0
+        if budget.steps and units >= share * budget.steps * self.settings.batch_tokens * self.run.team.size:
+            return True
+        if not budget.minutes:
+            return False
+        allowed = 60 * budget.minutes + self.ledger.spent_on(f"{name}/")
+        pace = list(self.stages.values())[-1].details["target_tokens_per_second"]
+        return seconds >= SYNTHESIS_SHARE * allowed or 0 < share * pace * (allowed - seconds) <= units
+
+    def _record(self, name: str, least: float = 0.0) -> None:
+        team = self.run.team
+        self.ledger.record(name, team.ask_leader(lambda: self.ledger.lap(least)), team.leads)
+
+    def _finish(self, add: Callable[[Path], dict[str, Any]], job: store.Job) -> store.Manifest:
+        """The best round is the model, and every round is kept inside it."""
+        names = [_name(FORWARD, number) for number in range(self.rounds + 1)]
+        for name in self.stages:
+            kept = job.folder / ROUNDS_FOLDER / name.removeprefix(f"{FORWARD}-")
+            shutil.copytree(self.claim.scratch / name, kept)
+        scores = [self.stages[name].scores["dev_chrf"] for name in names]
+        number = scores.index(max(scores))
+        best, own = self.stages[names[number]], shutil.ignore_patterns(store.MANIFEST_FILE, store.CARD_FILE)
+        shutil.copytree(self.claim.scratch / names[number], job.folder, ignore=own, dirs_exist_ok=True)
+        _tell(scores, number, self.lesson.held_out)
+        details = best.details | add(job.folder)
+        details |= {
+            "best_round": number,
+            "rounds": [self._row(number) for number in range(len(names))],
+            "steps": sum(stage.details["steps"] for stage in self.stages.values()),
+            "seconds": round(sum(self.ledger.seconds.values()) + self.ledger.lap(), 1),
+            "synthesis_seconds": round(sum(self.ledger.spent_on(f"{name}/") for name in self.stages), 1),
+        }
+        settings = best.settings
+        readme = card.write(settings["model"], best.scores, details)
+        return job.finish(
+            languages=best.languages, settings=settings, scores=best.scores, details=details, card=readme
+        )
+
+    def _row(self, number: int) -> dict[str, Any]:
+        forward, backward = (self.stages.get(_name(role, number)) for role in (FORWARD, BACKWARD))
+        assert forward is not None
+        return {
+            "round": number,
+            "dev_chrf": forward.scores["dev_chrf"],
+            "backward_dev_chrf": backward and backward.scores["dev_chrf"],
+            **{key: forward.details[key] for key in ("synthetic_pairs", "steps")},
+        }
+
+
+def check_backward(model: StrPath, ways: Sequence[Direction]) -> None:
+    if pretrained.is_base(model):
+        base = load(model)
+        for way in ways:
+            base.direction(*way.reversed)
+        return
+    offered = directions_of(read_translator(model))
+    for way in ways:
+        if not any(one.fits(*way.reversed) for one in offered):
+            listed = ", ".join(map(str, offered))
+            raise UlimiError(f"--backward must translate {way.reversed}, and {model} translates {listed}.")
+
+
+def _claims(plan: LoopSettings, rounds: int, trains_backward: bool) -> dict[str, float]:
+    """Each stage's claim on the budget, in order. Given as steps, the claims are a budget in themselves."""
+    each = plan.round_steps or plan.rounds_weight / rounds
+    claims = {_name(BACKWARD, 0): plan.backward_steps or plan.backward_weight} if trains_backward else {}
+    claims[_name(FORWARD, 0)] = plan.forward_steps or plan.forward_weight
+    for number in range(1, rounds + 1):
+        claims[_name(FORWARD, number)] = each
+        if number < rounds:
+            claims[_name(BACKWARD, number)] = plan.round_steps or plan.backward_weight / rounds
+    return claims
+
+
+def _name(role: str, number: int) -> str:
+    return f"{role}-{number}"
+
+
+def _search(method: str, seed: int) -> Search:
+    return Search(
+        beam=5 if method == "beam" else 1, temperature=1.0 if method == "sample" else None, seed=seed
+    )
+
+
+def _sources_of(synthetic: list[Pairs]) -> Monolingual:
+    sources = Monolingual()
+    for pairs in synthetic:
+        sources.setdefault(pairs.source_language, []).extend(pairs.source)
+    return sources
+
+
+def _tell(scores: list[float], best: int, held_out: bool) -> None:
+    logger.info(
+        "Dev chrF++ by round: " + ", ".join(f"{number}: {one:.1f}" for number, one in enumerate(scores))
+    )
+    if best == 0:
+        logger.warning(
+            "The monolingual text did not help on dev, so the model is round 0, which never read it."
+        )
+    if held_out:
+        logger.warning(
+            "Dev was held out of the training pairs, so this choice favours their domain. If the monolingual "
+            "text is nearer to yours, give --dev from that domain, "
+            f"or try {ROUNDS_FOLDER}/{len(scores) - 1} in the model's folder."
+        )

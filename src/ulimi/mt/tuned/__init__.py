@@ -1,0 +1,1 @@
+"""Translators that are, or come from, a pretrained model."""
