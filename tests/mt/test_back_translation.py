@@ -7,11 +7,14 @@ import pytest
 
 from ulimi import mt, store, text
 from ulimi.errors import UlimiError
-from ulimi.mt import spelling, synthesis
+from ulimi.mt import claims, spelling, synthesis
 from ulimi.mt.ledger import Ledger
+from ulimi.mt.lesson import Lesson
+from ulimi.mt.settings import LoopSettings
 from ulimi.mt.stage import Run
+from ulimi.nn.machine import Team, choose_device
 from ulimi.nn.settings import Budget
-from ulimi.text import Direction
+from ulimi.text import Direction, Pairs
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +47,7 @@ def test_wake_sleep_keeps_every_round_and_returns_the_best(loop, files, lessons,
     caplog.set_level(logging.INFO)
     manifest = loop(tmp_path, rounds=2, steps=100)
     ways = [str(lesson.directions[0]) for lesson in lessons]
-    assert ways == ["yor to eng", "eng to yor", "eng to yor", "yor to eng", "eng to yor"]
+    assert ways == ["eng to yor", "yor to eng", "eng to yor", "yor to eng", "eng to yor"]
     assert manifest.details["steps"] == 100
     scores = [store.read_manifest(tmp_path / f"rounds/{number}").scores["dev_chrf"] for number in range(3)]
     assert scores == [row["dev_chrf"] for row in manifest.details["rounds"]]
@@ -151,6 +154,13 @@ def test_time_that_one_stage_overspends_comes_out_of_the_others(tmp_path):
     assert again.allowance("b").minutes == pytest.approx(6 / 3 - 0.5)
     again.mark = time.monotonic() - 5
     assert again.lap(least=80) == 80 > again.lap() >= 5
+
+
+def test_round_zero_gets_most_of_a_budget_that_barely_covers_the_real_pairs():
+    lesson, team = Lesson([Pairs(["s" * 100] * 20_000, ["t" * 100] * 20_000)], []), Team(choose_device("cpu"))
+    short, long = (claims.forward_share(lesson, Budget(steps=steps), team) for steps in (500, 50_000))
+    assert short > 0.5 > long
+    assert sum(claims.claims(LoopSettings(), 3, short, True, True).values()) == pytest.approx(1)
 
 
 def test_fine_tuning_keeps_what_was_learned_and_remembers_its_text(model, make_pairs, tmp_path):

@@ -30,6 +30,7 @@ _VASWANI = _PLAIN | {
 }
 _CONCATENATED = {"tagged": False, "synthetic_share": "natural", "starts": "fresh", "synthesis": "beam"}
 _SYNTHETIC_ALONE = {"tagged": False, "synthetic_share": 1, "starts": "own", "synthesis": "beam"}
+_SYNTHETIC_ALONE |= {"best_backward": False}
 _OLAWALE_STEPS = {"forward_steps": 5000, "backward_steps": 10_000, "round_steps": 2000}
 
 PRESETS: dict[str, Overrides] = {

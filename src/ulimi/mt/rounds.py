@@ -13,7 +13,8 @@ from typing import Any, Self
 
 from ulimi import pretrained, store
 from ulimi.errors import UlimiError
-from ulimi.mt import card, synthesis
+from ulimi.mt import card, claims, synthesis
+from ulimi.mt.claims import BACKWARD, FORWARD
 from ulimi.mt.directions import directions_of
 from ulimi.mt.engine import Search
 from ulimi.mt.ledger import Ledger
@@ -31,7 +32,6 @@ from ulimi.text import Direction, Pairs, StrPath
 
 logger = logging.getLogger(__name__)
 
-FORWARD, BACKWARD = "forward", "backward"
 # Of a stage's minutes, the most that translating its data may take.
 SYNTHESIS_SHARE = 0.2
 
@@ -48,6 +48,7 @@ class Loop:
     mono_source: Monolingual
     backward: StrPath | None  # A model that the user gave, in place of training one.
     rounds: int
+    warm: bool  # Whether the backward model goes on from the forward one.
     stages: dict[str, store.Manifest] = field(default_factory=dict)
 
     @classmethod
@@ -63,28 +64,26 @@ class Loop:
     ) -> Self:
         asked = run.asked
         plan, team = LoopSettings.of(asked.loop), run.team
-        claims = _claims(plan, rounds, backward is None)
-        by_steps = plan.round_steps and not asked.budget.limited
-        budget = Budget(steps=round(sum(claims.values()))) if by_steps else asked.budget
+        warm = plan.starts == "either" and not asked.tuned
+        first = team.ask_leader(lambda: claims.forward_share(lesson, asked.budget, team))
+        weights = claims.claims(plan, rounds, first, warm, backward is None)
+        total = sum(weights.values())
+        budget = Budget(steps=round(total)) if plan.round_steps and not asked.budget.limited else asked.budget
         lesson = replace(lesson, further_text=vocabulary_text(texts[0], lesson))
-        onward = sum(weight for name, weight in claims.items() if name.startswith(FORWARD)) / sum(
-            claims.values()
-        )
-        settings = team.ask_leader(lambda: choose(asked, lesson, budget.part(onward), team, claim.scratch))
-        ledger = team.ask_leader(lambda: Ledger(claim.scratch / "seconds.json", budget, claims))
+        onward = budget.part(sum(weights[stage] for stage in weights if stage.startswith(FORWARD)) / total)
+        settings = team.ask_leader(lambda: choose(asked, lesson, onward, team, claim.scratch))
+        ledger = team.ask_leader(lambda: Ledger(claim.scratch / "seconds.json", budget, weights))
         ledger.mark = started
         run = replace(run, recorded={**run.recorded, "loop": plan.model_dump()})
-        return cls(run, claim, lesson, settings, plan, ledger, *texts, backward, rounds)
+        return cls(run, claim, lesson, settings, plan, ledger, *texts, backward, rounds, warm)
 
     def train(self, add: Callable[[Path], dict[str, Any]]) -> store.Manifest:
         """`add` writes further files into the result, and returns further details."""
-        lesson, starts, rounds = self.lesson, self.plan.starts, self.rounds
-        if self.backward is None:
-            backward: StrPath = self._stage(BACKWARD, 0, lesson.reversed(), lesson.start)
-        else:
-            backward = self.backward
-        warm = starts == "either" and not (self.backward or lesson.start or self.run.asked.tuned)
-        forward = self._stage(FORWARD, 0, lesson, Path(backward) if warm else lesson.start)
+        lesson, rounds = self.lesson, self.rounds
+        forward = self._stage(FORWARD, 0, lesson, lesson.start)
+        backward = self.backward or self._stage(
+            BACKWARD, 0, lesson.reversed(), forward if self.warm else lesson.start
+        )
         for number in range(1, rounds + 1):
             made = self._synthesise(FORWARD, number, lesson, backward, self.mono)
             forward = self._stage(FORWARD, number, lesson, forward, made)
@@ -92,13 +91,18 @@ class Loop:
                 sources = self.mono_source or _sources_of(made)
                 dreams = self._synthesise(BACKWARD, number, lesson.reversed(), forward, sources)
                 earlier = forward if backward == self.backward else Path(backward)
-                backward = self._stage(BACKWARD, number, lesson.reversed(), earlier, dreams)
+                dreamt = self._stage(BACKWARD, number, lesson.reversed(), earlier, dreams)
+                backward = self._best(BACKWARD) if self.plan.best_backward else dreamt
         return self.claim.finish(partial(self._finish, add))
+
+    def _best(self, role: str) -> Path:
+        scores = {name: one.scores["dev_chrf"] for name, one in self.stages.items() if name.startswith(role)}
+        return self.claim.scratch / max(scores, key=scores.__getitem__)
 
     def _stage(
         self, role: str, number: int, lesson: Lesson, start: Path | None, synthetic: list[Pairs] | None = None
     ) -> Path:
-        name, plan, team = _name(role, number), self.plan, self.run.team
+        name, plan, team = claims.name(role, number), self.plan, self.run.team
         folder, budget = self.claim.scratch / name, self.ledger.allowance(name)
         share = None if plan.synthetic_share == "natural" else plan.synthetic_share
         start = self.lesson.start if plan.starts == "fresh" else start
@@ -124,7 +128,7 @@ class Loop:
         self, role: str, number: int, lesson: Lesson, model: StrPath, text: Monolingual
     ) -> list[Pairs]:
         """As many pairs as the stage will read once, or as its time allows. Used sentences go to the back."""
-        name, team, plan = _name(role, number), self.run.team, self.plan
+        name, team, plan = claims.name(role, number), self.run.team, self.plan
         device = None if team.device.type == "cpu" else str(team.device)
         opened = cache(partial(load, model, device=device, threads=self.run.threads))
         made: list[tuple[synthesis.Shard, list[str]]] = []
@@ -163,7 +167,7 @@ class Loop:
 
     def _finish(self, add: Callable[[Path], dict[str, Any]], job: store.Job) -> store.Manifest:
         """The best round is the model, and every round is kept inside it."""
-        names = [_name(FORWARD, number) for number in range(self.rounds + 1)]
+        names = [claims.name(FORWARD, number) for number in range(self.rounds + 1)]
         for name in self.stages:
             kept = job.folder / ROUNDS_FOLDER / name.removeprefix(f"{FORWARD}-")
             shutil.copytree(self.claim.scratch / name, kept)
@@ -187,7 +191,7 @@ class Loop:
         )
 
     def _row(self, number: int) -> dict[str, Any]:
-        forward, backward = (self.stages.get(_name(role, number)) for role in (FORWARD, BACKWARD))
+        forward, backward = (self.stages.get(claims.name(role, number)) for role in (FORWARD, BACKWARD))
         assert forward is not None
         return {
             "round": number,
@@ -208,22 +212,6 @@ def check_backward(model: StrPath, ways: Sequence[Direction]) -> None:
         if not any(one.fits(*way.reversed) for one in offered):
             listed = ", ".join(map(str, offered))
             raise UlimiError(f"--backward must translate {way.reversed}, and {model} translates {listed}.")
-
-
-def _claims(plan: LoopSettings, rounds: int, trains_backward: bool) -> dict[str, float]:
-    """Each stage's claim on the budget, in order. Given as steps, the claims are a budget in themselves."""
-    each = plan.round_steps or plan.rounds_weight / rounds
-    claims = {_name(BACKWARD, 0): plan.backward_steps or plan.backward_weight} if trains_backward else {}
-    claims[_name(FORWARD, 0)] = plan.forward_steps or plan.forward_weight
-    for number in range(1, rounds + 1):
-        claims[_name(FORWARD, number)] = each
-        if number < rounds:
-            claims[_name(BACKWARD, number)] = plan.round_steps or plan.backward_weight / rounds
-    return claims
-
-
-def _name(role: str, number: int) -> str:
-    return f"{role}-{number}"
 
 
 def _search(method: str, seed: int) -> Search:

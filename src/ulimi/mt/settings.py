@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, NonNegativeFloat, PositiveInt, model_validator
 
 from ulimi.nn.settings import Share, TrainingSettings, TransformerSettings
 from ulimi.settings import Settings
@@ -59,12 +59,12 @@ class LoopSettings(Settings):
     synthetic_share: Annotated[float, Field(gt=0, le=1)] | Literal["natural"] = 0.5
     synthesis: Literal["greedy", "beam", "sample"] = "greedy"
     # A round goes on from its `own` direction's last model or starts `fresh`. With `either`, the first
-    # forward model also goes on from the backward one.
+    # backward model also goes on from the forward one.
     starts: Literal["either", "own", "fresh"] = "either"
-    # Claims on the budget. Later backward models share as much again as the first has.
-    backward_weight: PositiveFloat = 0.25
-    forward_weight: PositiveFloat = 0.1
-    rounds_weight: PositiveFloat = 0.65
+    best_backward: bool = True  # A round translates with the backward model best on dev, or else the latest.
+    # Shares of the budget for round 0, which None suits to the real pairs, and for the first backward model.
+    forward_share: Annotated[float, Field(gt=0, lt=1)] | None = None
+    backward_share: Annotated[float, Field(gt=0, lt=1)] | None = None
     # In their place, steps for each stage.
     backward_steps: PositiveInt | None = None
     forward_steps: PositiveInt | None = None
@@ -74,4 +74,6 @@ class LoopSettings(Settings):
     def _steps_come_together(self) -> Self:
         if len({steps is None for steps in (self.backward_steps, self.forward_steps, self.round_steps)}) > 1:
             raise ValueError("give all of backward_steps, forward_steps and round_steps, or none")
+        if (self.forward_share or 0) + (self.backward_share or 0) >= 1:
+            raise ValueError("forward_share and backward_share leave nothing for the rounds")
         return self

@@ -52,15 +52,9 @@ def suited(lesson: Lesson, budget: Budget, flops: float, processes: int, given: 
     vocabulary = given.get("vocabulary") or _vocabulary(source_units + units)
 
     def planned(shape: Shape) -> float:
-        """The target units that this shape would read before the budget ends."""
-        # Six operations a weight, forward and back. About two thirds of the vocabulary is ever written.
-        cost = 6 * (shape.weights + shape.width * vocabulary * 2 / 3)
-        limits = [
-            budget.minutes and 60 * budget.minutes * flops / cost,
-            budget.steps and budget.steps * shape.batch_tokens * processes,
-            budget.epochs and budget.epochs * units,
-        ]
-        return min(filter(None, limits), default=EPOCHS_WITHOUT_A_BUDGET * units)
+        # About two thirds of the vocabulary is ever written.
+        weights = shape.weights + shape.width * vocabulary * 2 / 3
+        return units * epochs_within(budget, units, flops / weights, shape.batch_tokens * processes)
 
     def affordable(shape: Shape) -> bool:
         return shape.weights <= min(planned(shape) / UNITS_PER_WEIGHT, WEIGHTS_PER_UNIT * units)
@@ -82,6 +76,20 @@ def suited(lesson: Lesson, budget: Budget, flops: float, processes: int, given: 
     if lesson.start:
         chosen["learning_rate"] = FINE_TUNING_RATE * shape.learning_rate
     return chosen | dict(given)
+
+
+def epochs_within(budget: Budget, units: float, flops_a_weight: float, batch: int) -> float:
+    """How often a model would read `units`, at six operations a weight for each, forward and back."""
+    limits = [
+        budget.minutes and 60 * budget.minutes * flops_a_weight / 6 / units,
+        budget.steps and budget.steps * batch / units,
+        budget.epochs,
+    ]
+    return min(filter(None, limits), default=EPOCHS_WITHOUT_A_BUDGET)
+
+
+def real_units(lesson: Lesson) -> float:
+    return sum(len(line) for pairs in lesson.real for line in pairs.target) / LETTERS_PER_UNIT
 
 
 def repetition_penalty(targets: Sequence[Sequence[int]]) -> float:

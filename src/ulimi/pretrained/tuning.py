@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-import peft
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -140,6 +139,8 @@ def _renumber(model: Any, adapted: Adapted) -> None:
 
 def _with_lora(model: Any, rank: int) -> Any:
     """A classifier's new head lies outside the base, and is trained in full."""
+    import peft  # It takes seconds to import.
+
     head = model.get_output_embeddings()
     inside = {*model.base_model.modules()} - {head}
     targets = [name for name, one in model.named_modules() if isinstance(one, nn.Linear) and one in inside]

@@ -6,7 +6,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt
 
 from ulimi.mt.lesson import Lesson
 from ulimi.mt.settings import ModelSettings
-from ulimi.mt.sizing import EPOCHS_WITHOUT_A_BUDGET, LETTERS_PER_UNIT
+from ulimi.mt.sizing import epochs_within, real_units
 from ulimi.nn.settings import Budget
 from ulimi.pretrained import settings as tuning
 from ulimi.settings import Overrides
@@ -29,11 +29,5 @@ def suited(
     base: "Base", lesson: Lesson, budget: Budget, team: "Team", given: Overrides, flops: float
 ) -> dict[str, Any]:
     batch = given.get("batch_tokens", BATCH_TOKENS.get(team.device.type, BATCH_TOKENS["cuda"]))
-    units = sum(len(line) for pairs in lesson.real for line in pairs.target) / LETTERS_PER_UNIT
-    limits = [
-        budget.minutes and 60 * budget.minutes * flops / (6 * base.inner_weights) / units,
-        budget.steps and budget.steps * batch * team.size / units,
-        budget.epochs,
-    ]
-    epochs = min(filter(None, limits), default=EPOCHS_WITHOUT_A_BUDGET)
+    epochs = epochs_within(budget, real_units(lesson), flops / base.inner_weights, batch * team.size)
     return {"batch_tokens": batch} | tuning.suited(base, team.device, epochs, given)
