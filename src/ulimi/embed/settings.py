@@ -9,11 +9,11 @@ from ulimi.settings import Overrides, Settings
 
 class VectorSettings(Settings):
     dimensions: PositiveInt = 100
-    window: int = Field(5, gt=0, le=10_000)
-    negatives: int = Field(5, gt=0, le=10_000)
+    window: Annotated[int, Field(gt=0, le=10_000)] = 5
+    negatives: Annotated[int, Field(gt=0, le=10_000)] = 5
     epochs: PositiveInt | None = None  # None gives a small corpus more
     min_count: PositiveInt | None = None  # None keeps rarer words of a small corpus
-    learning_rate: float = Field(0.05, gt=0, le=1)
+    learning_rate: Annotated[float, Field(gt=0, le=1)] = 0.05
     sample: NonNegativeFloat = 1e-4  # words with a larger share of the text are skipped at random
     subword: bool = False  # fastText: a word is also the sum of its letter n-grams
     marks: bool = True  # false makes one word of spellings with and without tone marks
