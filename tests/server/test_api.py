@@ -4,7 +4,7 @@ import threading
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 
-import httpx
+import httpx2
 import pytest
 from fastapi import HTTPException
 from libretranslatepy import LibreTranslateAPI
@@ -17,7 +17,7 @@ from ulimi.server.batching import Batcher
 
 @pytest.fixture(scope="module")
 def client(address):
-    with httpx.Client(base_url=address, trust_env=False, timeout=60) as client:
+    with httpx2.Client(base_url=address, trust_env=False, timeout=60) as client:
         yield client
 
 
