@@ -212,6 +212,13 @@ def _mt(here: Path, usual: Path) -> list[Job]:
             variant=f"{STEPS} steps",
             reads="train",
         ),
+        Job(
+            "mt train",
+            [pair],
+            {"out": here / "back", "steps": STEPS, "mono": here / "few.nso"},
+            variant="with --mono",
+            reads="train",
+        ),
         Job("mt translate", [model, here / "few.eng"], reads="few", route="translate"),
         Job("mt eval", [model, here / "few.eng", here / "few.nso"], function="mt.evaluate", reads="few"),
         Job(

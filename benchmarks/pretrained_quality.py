@@ -47,8 +47,12 @@ def classifying(options):
     models = trained(options, "classify", "FacebookAI/xlm-roberta-base", train, "--dev", dev)
     theirs, ours = (classify.evaluate(model, test) for model in list(models))
     said = ([one.label for one in result.predictions] for result in (ours, theirs))
-    scores = {name: one.estimates["f1_weighted"] for name, one in (("tuned", ours), ("scratch", theirs))}
-    harness.report("weighted F1", **scores, test=classification.paired_test(ours.true, *said)["f1_weighted"])
+    scores = {
+        name: repr(one.estimates["f1_weighted"]) for name, one in (("tuned", ours), ("scratch", theirs))
+    }
+    harness.report(
+        "weighted F1", **scores, test=repr(classification.paired_test(ours.true, *said)["f1_weighted"])
+    )
 
 
 if __name__ == "__main__":

@@ -110,7 +110,7 @@ def test_a_table_keeps_its_columns_and_its_text_stays_text(command, model, tmp_p
     rows = [["-7", "=1+1", "Ìdìbò\nààrẹ", "x"], ["8", "", "", "y"]]
     text.write_table(tmp_path / "in.csv", ["id", "note", "Headline", "predicted"], rows)
     command("predict", model, tmp_path / "in.csv", "--out", tmp_path / "out.csv", "--all", "--explain", 2)
-    with (tmp_path / "out.csv").open(encoding="utf-8", newline="") as file:
+    with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
         first, second = csv.DictReader(file)
     assert list(first.values())[:5] == ["-7", "'=1+1", "Ìdìbò\nààrẹ", "x", "politics"]
     assert first["probability"] == first["p(politics)"] and set(first["features"].split(", ")) == {

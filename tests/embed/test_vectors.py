@@ -90,5 +90,5 @@ def test_excluded_lines_mixed_languages_and_a_missing_extra(corpus, tmp_path, mo
     with pytest.raises(UlimiError, match="Train each language on its own"):
         embed.train([corpus / "train.yor", corpus / "train.eng"], out=tmp_path)
     monkeypatch.setitem(sys.modules, "gensim.models", None)
-    with pytest.raises(UlimiError, match=r"pip install 'ulimi\[vectors\]'"):
+    with pytest.raises(UlimiError, match=r"pip install .*\[vectors\]"):
         embed.train(corpus / "train.yor", out=tmp_path)

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 import unicodedata
+from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
@@ -110,6 +111,16 @@ def test_dev_and_excluded_lines_stay_out(make_pairs, write_pairs, tiny, tmp_path
     reasons = text.read_table(out / "rejected.tsv").column("reason")
     assert (reasons.count("excluded"), "duplicate" in reasons) == (20, clean)
     assert done.details["pairs"] < len(dirty) - 20
+
+
+def test_a_model_does_not_show_where_its_files_were(make_pairs, write_pairs, tiny, tmp_path):
+    files = []
+    for name in ("first", "second"):
+        (tmp_path / name).mkdir()
+        files += write_pairs(tmp_path / name / "train", [*make_pairs(40), ("", "Omi.")])
+    mt.train(files, out=tmp_path / "out", steps=1, settings=tiny)
+    named = text.read_table(tmp_path / "out/rejected.tsv").column("file")
+    assert set(named) == {str(Path(name, "train.eng")) for name in ("first", "second")}
 
 
 @pytest.mark.parametrize("units", ["unigram", "char", "word"])

@@ -1,6 +1,5 @@
 """`ulimi classify eval`."""
 
-import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,8 +17,6 @@ from ulimi.errors import UlimiError
 from ulimi.stats import Estimate
 from ulimi.text import StrPath
 from ulimi.text.keys import line_hashes
-
-logger = logging.getLogger(__name__)
 
 Figures = dict[str, float]
 

@@ -63,7 +63,7 @@ class NetworkSettings(TrainingSettings):
 class TunedSettings(TuningSettings):
     max_pieces: PositiveInt = 256  # from the start of each text
     batch_texts: PositiveInt = 16
-    check_epochs: PositiveFloat = 1
+    check_epochs: PositiveFloat = 1.0
     patience: PositiveInt = 2
 
 

@@ -25,7 +25,9 @@ def require_gensim() -> Any:
     try:
         import gensim.models
     except ImportError:
-        raise UlimiError("Training word vectors needs gensim. Run: pip install 'ulimi[vectors]'") from None
+        raise UlimiError(
+            'Training word vectors needs gensim. In Ulimi\'s source folder, run: pip install ".[vectors]"'
+        ) from None
     return gensim.models
 
 

@@ -1,8 +1,9 @@
 """From a user's pairs to the text that a translator trains on and is checked against."""
 
+import itertools
 import logging
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from ulimi.corpus import Cleaned, CleanSettings
 from ulimi.corpus.report import REJECTED_FILE, Dropped
 from ulimi.errors import UlimiError
 from ulimi.mt.lesson import Lesson
-from ulimi.text import Direction, Pairs
+from ulimi.text import Direction, Pairs, Part
 
 logger = logging.getLogger(__name__)
 
@@ -50,7 +51,7 @@ def prepare(
     seed: int,
 ) -> Material:
     """Clean and detokenise each direction, and keep every direction's dev out of them all."""
-    given = _matched(corpora, devs)
+    corpora, given = _with_short_names(corpora), _matched(corpora, devs)
     forbidden = [*exclude, *(line for dev in devs for line in dev.source + dev.target)]
     most = max(DEV_PAIRS // len(corpora), FEWEST_DEV_PAIRS)
     cleaned, real, checks = [], [], []
@@ -77,6 +78,19 @@ def ordinary(lines: list[str]) -> list[str]:
 def is_detokenised(lines: Sequence[str]) -> bool:
     """False for a language that spaces its punctuation, as French does."""
     return bool(np.mean([text.detokenise(line) != line for line in lines[:2000]]) < 0.05)
+
+
+def _with_short_names(corpora: Sequence[Pairs]) -> list[Pairs]:
+    """A model is passed around, so it names each file by no more of its path than tells them apart."""
+    paths = {path for pairs in corpora for part in pairs.parts for path in part.paths}
+    depth = next(
+        depth for depth in itertools.count(1) if len({path.parts[-depth:] for path in paths}) == len(paths)
+    )
+
+    def shortened(part: Part) -> Part:
+        return replace(part, paths=tuple(Path(*path.parts[-depth:]) for path in part.paths))
+
+    return [replace(pairs, parts=list(map(shortened, pairs.parts))) for pairs in corpora]
 
 
 def _matched(corpora: Sequence[Pairs], devs: Sequence[Pairs]) -> list[Pairs | None]:

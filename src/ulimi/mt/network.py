@@ -78,9 +78,7 @@ class Network(nn.Module):
             memory, source = self._encode(own.sources, table)
             target = Packed.of([[BOS, *target] for target in own.targets], self.device, self.dtype)
             embedded = self._embed(target.ids, table, self.settings.target_dropout)
-            if (
-                self.tags
-            ):  # Told only at the source's start, a shallow decoder drifts between close languages.
+            if self.tags:  # So that a shallow decoder need not attend to the source's first token.
                 tags = target.spread(np.array(self.tags)[list(own.languages)])
                 embedded = embedded + self._embed(tags, table)
             states, wanted = decoder(embedded, Context(target, memory, source)), target.next_ids(EOS)

@@ -15,6 +15,7 @@ UNITS_PER_WEIGHT = 2.0
 # Past this many weights for each target unit of the corpus, a larger shape only learns it by heart.
 WEIGHTS_PER_UNIT = 6.0
 EPOCHS_WITHOUT_A_BUDGET = 30
+FEW_STEPS = 200
 FINE_TUNING_RATE = 0.5  # As a share of the rate for a new model.
 
 
@@ -69,10 +70,10 @@ def suited(lesson: Lesson, budget: Budget, flops: float, processes: int, given: 
         "dropout": _dropout(epochs),
         "joined": _joined(sources),
     }
-    if (
-        given.get("arch") == "rnn"
-    ):  # Half as wide again and equally deep on both sides, it has as many weights.
+    if given.get("arch") == "rnn":  # With as many weights.
         chosen |= {"width": shape.width * 3 // 2, "heads": 1, "encoder_layers": shape.decoder_layers}
+    if budget.steps and budget.steps < FEW_STEPS:  # Eight dev checks would take longer than the steps.
+        chosen["checks"] = 2
     if lesson.start:
         chosen["learning_rate"] = FINE_TUNING_RATE * shape.learning_rate
     return chosen | dict(given)

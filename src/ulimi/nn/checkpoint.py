@@ -25,11 +25,18 @@ def save_weights(path: Path, weights: Weights, metadata: dict[str, str] | None =
     with store.atomic_write(path) as file:
         file.close()  # Given a name, safetensors writes without making copies of a large model in memory.
         usual = Path(file.name).stat().st_mode  # It would leave the file to its owner alone.
-        try:
+        with writing_tensors():
             safetensors.torch.save_file(weights, file.name, metadata)
-            Path(file.name).chmod(usual)
-        except safetensors.SafetensorError as error:
-            raise OSError(str(error)) from None
+        Path(file.name).chmod(usual)
+
+
+@contextmanager
+def writing_tensors() -> Iterator[None]:
+    """So that a full disk is reported as it is for any other file."""
+    try:
+        yield
+    except safetensors.SafetensorError as error:
+        raise OSError(str(error)) from None
 
 
 def save(path: Path, settings: Settings, state: State, groups: dict[str, Weights]) -> None:

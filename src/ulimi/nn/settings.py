@@ -43,7 +43,7 @@ class TrainingSettings(Settings):
     average_trigger: PositiveInt | None = None
     checks: PositiveInt = 8  # the fewest dev checks over a budget
     check_steps: PositiveInt | None = None  # the most steps between two; by default,
-    check_epochs: PositiveFloat = 3  # this many epochs' worth, within bounds
+    check_epochs: PositiveFloat = 3.0  # this many epochs' worth, within bounds
     patience: PositiveInt = 4  # checks without a gain before the run winds down
     precision: Literal["auto", "bf16", "fp32"] = "auto"
 

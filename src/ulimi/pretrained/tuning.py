@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ulimi.nn import ops
+from ulimi.nn.checkpoint import writing_tensors
 from ulimi.nn.embedding import Table
 from ulimi.pretrained import CONFIG_FILE
 from ulimi.pretrained.adapting import Adapted
@@ -51,7 +52,8 @@ class _Lookup(nn.Module):
         self.rows, self.scale = rows, getattr(layer, "embed_scale", 1.0) * rows.spread
 
     def forward(self, ids: Tensor) -> Tensor:
-        return functional.embedding(self.rows.places[ids], self.rows.table()) * self.scale
+        # Cutting a very long word for a dev check can make a piece that has no row.
+        return functional.embedding(self.rows.places[ids].clamp_min(0), self.rows.table()) * self.scale
 
 
 class _Dropout(nn.Dropout):
@@ -96,7 +98,7 @@ class Tuned:
         model.get_input_embeddings().weight[self.inputs.used.cpu()] = self.inputs().cpu()
         if (head := model.get_output_embeddings()) is not None:
             head.weight[self.outputs.used.cpu()] = self.outputs().cpu()
-        with quiet():
+        with quiet(), writing_tensors():
             (self.lora.merge_and_unload() if self.lora else model).save_pretrained(folder)
         for path in folder.glob("*.safetensors"):  # They are left to their owner alone.
             shutil.copymode(folder / CONFIG_FILE, path)

@@ -78,12 +78,7 @@ class TunedLearner:
         )
         vocabulary = self.adapted.vocabulary
         self.task = _task(lesson, Languages(vocabulary, family, base.name), settings, tagged)
-        # A dev check may cut a long word anywhere, so it needs each character too.
-        read = [
-            row
-            for dev in lesson.dev
-            for row in vocabulary.encode([*dev.source, " ".join("".join(dev.source))])
-        ]
+        read = [row for dev in lesson.dev for row in vocabulary.encode(dev.source)]
         rows = (row for pool in self.task.pools for row in (pool.prefix, *pool.sources, *pool.targets))
         used = chain(map(vocabulary.ids.__getitem__, vocabulary.roles.values()), *read, *rows)
         torch.manual_seed(seed)
