@@ -9,7 +9,7 @@ _CARD = """\
 # Translator: {title}
 
 {network} with {parameters:,} parameters, trained by Ulimi on
-{pairs:,} sentence pairs{synthetic} for {steps:,} steps ({epochs:g} epochs).
+{pairs:,} sentence pairs{synthetic} for {steps:,} steps {extent}.
 
 It scores **chrF++ {dev_chrf:.1f}** on {dev_pairs:,} dev pairs{origin}, decoding greedily. Dev chose
 these weights, so score a test set before you report a figure.
@@ -39,6 +39,7 @@ def write(settings: Mapping[str, Any], scores: Mapping[str, float], details: Map
         title=", ".join(map(str, directions)),
         network=f"`{base['name']}`" if base else f"{_NETWORKS[settings['arch']]} {shape.format(**settings)}",
         synthetic=f" and {details['synthetic_pairs']:,} synthetic ones" if details["synthetic_pairs"] else "",
+        extent="in all its stages" if rounds else f"({details['epochs']:g} epochs)",
         origin=" held out of the training text" if details["dev_held_out"] else "",
         tables=_table("Direction", directions) + _table("Round of back-translation", rounds),
         to=f" --to {next(iter(directions)).target}" if len(targets) > 1 else "",

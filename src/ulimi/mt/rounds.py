@@ -176,6 +176,9 @@ class Loop:
         best, own = self.stages[names[number]], shutil.ignore_patterns(store.MANIFEST_FILE, store.CARD_FILE)
         shutil.copytree(self.claim.scratch / names[number], job.folder, ignore=own, dirs_exist_ok=True)
         _tell(scores, number, self.lesson.held_out)
+        fewest = min(self.stages[name].details["steps"] for name in names)
+        if fewest < self.settings.warmup:
+            logger.warning(f"A round had only {fewest:,} steps. Give a larger budget, or fewer --rounds.")
         details = best.details | add(job.folder)
         details |= {
             "best_round": number,
