@@ -1,4 +1,4 @@
-"""Confidence intervals and paired tests, by resampling a test set's segments (Koehn, 2004).
+"""Confidence intervals and paired tests, by resampling segments (Koehn, 2004), and a mixture's weights.
 
 A metric comes in two parts: statistics for each segment, which add up, and a function from their sums to the
 score. Bits per character, for one, has the columns (bits, characters) and `sums[:, 0] / sums[:, 1]`.
@@ -99,3 +99,16 @@ def _scores(table: Floats, metric: Metric, samples: int, seed: int) -> tuple[flo
 
 def _interval(scores: Floats, confidence: float) -> Interval:
     return Interval(*np.quantile(scores, [(1 - confidence) / 2, (1 + confidence) / 2]).tolist())
+
+
+def fit_weights(probabilities: Floats) -> Floats:
+    """The weights under which tokens are likeliest, given each model's probabilities, (models, tokens)."""
+    weights = np.full(len(probabilities), 1 / len(probabilities))
+    for _ in range(500):
+        before, weights = (
+            weights,
+            weights * (probabilities @ (1 / (weights @ probabilities))) / probabilities.shape[1],
+        )
+        if np.abs(weights - before).max() < 1e-5:
+            break
+    return weights / weights.sum()

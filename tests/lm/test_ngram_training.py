@@ -6,8 +6,8 @@ import pytest
 
 from ulimi import UlimiError, lm, segment, store, text
 from ulimi.lm.material import Material
-from ulimi.lm.mixture import fit_weights
 from ulimi.lm.passage import Passage
+from ulimi.stats import fit_weights
 
 
 def test_the_automatic_choice_beats_fixed_ones_and_is_kept(folder, tmp_path, caplog):

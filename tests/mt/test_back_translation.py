@@ -1,13 +1,16 @@
 import json
 import logging
 import time
+from functools import partial
+from itertools import product
+from statistics import mean
 from unittest.mock import Mock
 
 import pytest
 
 from ulimi import mt, store, text
 from ulimi.errors import UlimiError
-from ulimi.mt import claims, spelling, synthesis
+from ulimi.mt import claims, metrics, spelling, synthesis
 from ulimi.mt.ledger import Ledger
 from ulimi.mt.lesson import Lesson
 from ulimi.mt.settings import LoopSettings
@@ -45,7 +48,7 @@ def lessons(monkeypatch):
 
 def test_wake_sleep_keeps_every_round_and_returns_the_best(loop, files, lessons, tmp_path, caplog):
     caplog.set_level(logging.INFO)
-    manifest = loop(tmp_path, rounds=2, steps=100)
+    manifest = loop(tmp_path, rounds=2, steps=100, settings={"glosses": False})
     ways = [str(lesson.directions[0]) for lesson in lessons]
     assert ways == ["eng to yor", "yor to eng", "eng to yor", "yor to eng", "eng to yor"]
     assert manifest.details["steps"] == 100
@@ -60,25 +63,52 @@ def test_wake_sleep_keeps_every_round_and_returns_the_best(loop, files, lessons,
     for held in ("dev", "test"):
         assert not set(lessons[2].synthetic[0].target) & set(text.read_lines(files[held][1]).lines)
     assert "favours their domain" not in caplog.text
+    assert lessons[2].tagged
+
+
+def test_a_small_corpus_is_glossed_and_needs_no_backward_model_before_round_two(
+    loop, files, lessons, tmp_path
+):
+    loop(tmp_path, rounds=2)
+    ways = [str(lesson.directions[0]) for lesson in lessons]
+    assert ways == ["eng to yor", "eng to yor", "yor to eng", "eng to yor"]
+    truth = dict(zip(*(text.read_lines(path).lines for path in files["mono"][::-1]), strict=True))
+    first, second = (
+        metrics.line_chrf(made.source, [[truth[one] for one in made.target]])
+        for made in (lessons[1].synthetic[0], lessons[3].synthetic[0])
+    )
+    # After so few steps the backward model writes rubbish, so its half of round 2 shows.
+    assert mean(first) > 80 and max(second) == 100 and min(second) < 30
+    assert not lessons[1].tagged
+
+
+def test_the_synthetic_share_follows_which_text_dev_is_like():
+    def share(dev, held_out=False):
+        lesson = Lesson([Pairs(["s"], ["the king said"])], [Pairs(["s"], [dev])], held_out)
+        return claims.settled(LoopSettings(), lesson, {None: ["the team won"]}, False).synthetic_share
+
+    assert share("the king said") < share("king won") < share("the team won")
+    assert share("king won") == share("the king said", held_out=True) == share("unseen") == 0.5
 
 
 def test_a_loop_resumes_at_any_stage_with_the_same_result(loop, tmp_path, monkeypatch):
+    loop = partial(loop, rounds=2)
     whole = loop(tmp_path / "whole")
-    for name in ("Loop._synthesise", "synthesis.filtered", "Loop._finish"):
+    for name in ("Loop._synthesise", "synthesis.filtered", "Loop._best", "Loop._finish"):
         with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
             patch.setattr(f"ulimi.mt.rounds.{name}", Mock(side_effect=KeyboardInterrupt))
             loop(tmp_path / "broken")
-        if name == "synthesis.filtered":  # Finished shards are not translated again.
-            monkeypatch.setattr("ulimi.mt.rounds.load", Mock(return_value=None))
+    for name in ("rounds.load", "synthesis.Glosser"):  # Finished shards are not written again.
+        monkeypatch.setattr(f"ulimi.mt.{name}", Mock(side_effect=AssertionError))
     monkeypatch.setattr(Run, "train", Mock(side_effect=AssertionError))
     resumed = loop(tmp_path / "broken")
-    for name in ("weights.safetensors", "rounds/1/weights.safetensors"):
+    for name in ("weights.safetensors", "rounds/2/weights.safetensors"):
         assert resumed.files[name] == whole.files[name]
 
 
 def test_source_side_text_trains_the_backward_model(loop, files, lessons, tmp_path, caplog):
     loop(tmp_path, mono_source=files["mono"][0], mono_limit=30, dev=(), settings={"synthesis": "sample"})
-    dreams = lessons[3].synthetic[0]
+    dreams = lessons[2].synthetic[0]
     assert 0 < len(dreams) <= 30 and set(dreams.target) <= set(text.read_lines(files["mono"][0]).lines)
     assert "favours their domain" in caplog.text
 
@@ -158,9 +188,12 @@ def test_time_that_one_stage_overspends_comes_out_of_the_others(tmp_path):
 
 def test_round_zero_gets_most_of_a_budget_that_barely_covers_the_real_pairs():
     lesson, team = Lesson([Pairs(["s" * 100] * 20_000, ["t" * 100] * 20_000)], []), Team(choose_device("cpu"))
-    short, long = (claims.forward_share(lesson, Budget(steps=steps), team) for steps in (500, 50_000))
+    short, long = (claims.forward_share(lesson, Budget(steps=steps), team) for steps in (400, 50_000))
     assert short > 0.5 > long
-    assert sum(claims.claims(LoopSettings(), 3, short, True, True).values()) == pytest.approx(1)
+    for glosses, rounds, given in product((False, True), (1, 3), (False, True)):
+        weights = claims.claims(LoopSettings(glosses=glosses), rounds, long, True, given)
+        assert sum(weights.values()) == pytest.approx(1)
+    assert 1 == claims.peak(weights, 0) >= claims.peak(weights, 1) > claims.peak(weights, 3) > 0
 
 
 def test_fine_tuning_keeps_what_was_learned_and_remembers_its_text(model, make_pairs, tmp_path):

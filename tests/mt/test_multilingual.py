@@ -71,9 +71,11 @@ def test_the_server_offers_each_direction(both):
 
 def test_several_targets_can_be_back_translated_for(files, tiny, make_pairs, write_pairs, tmp_path):
     mono = write_pairs(tmp_path / "mono", make_pairs(80, seed=3))[1]
-    manifest = mt.train(files, mono=mono, out=tmp_path / "model", steps=12, settings=tiny | {"checks": 1})
+    manifest = mt.train(
+        files, mono=mono, rounds=2, out=tmp_path / "model", steps=16, settings=tiny | {"checks": 1}
+    )
     assert manifest.details["rounds"][1]["synthetic_pairs"] > 0
-    backward = mt.load(tmp_path / "model/rounds/backward-0")
+    backward = mt.load(tmp_path / "model/rounds/backward-1")
     assert backward.directions == [("yor", "eng"), ("ibo", "eng")]
     with pytest.raises(UlimiError, match="Choose with --from"):
         backward.translate("Omi.")

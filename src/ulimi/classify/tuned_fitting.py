@@ -43,12 +43,8 @@ def _suited(
     base: Base, texts: int, asked: Asked, team: Team, given: dict[str, Any], flops: float
 ) -> dict[str, Any]:
     budget, most = asked.budget, min(MOST_PIECES, base.config.max_position_embeddings - 4)
-    pieces = budget.minutes and 60 * budget.minutes * flops / (6 * base.inner_weights) / texts
+    pieces_a_second = flops / (6 * base.inner_weights)
+    pieces = budget.minutes and 60 * budget.minutes * pieces_a_second / texts
     most = given.get("max_pieces") or min(max(round((pieces or EPOCHS * most) / EPOCHS), FEWEST_PIECES), most)
-    limits = [
-        pieces and pieces / most,
-        budget.steps and budget.steps * TunedSettings.of(given).batch_texts / texts,
-        budget.epochs,
-    ]
-    epochs = min(filter(None, limits), default=EPOCHS)
+    epochs = budget.passes(texts, TunedSettings.of(given).batch_texts, pieces_a_second / most, EPOCHS)
     return {"max_pieces": most} | tuning.suited(base, team.device, epochs, given)

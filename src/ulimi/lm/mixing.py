@@ -12,12 +12,13 @@ from ulimi.errors import UlimiError
 from ulimi.jit import Array
 from ulimi.lm.fitted import Fitted
 from ulimi.lm.material import without
-from ulimi.lm.mixture import Mixture, Part, fit_weights
+from ulimi.lm.mixture import Mixture, Part
 from ulimi.lm.model import KIND, LanguageModel, load
 from ulimi.lm.passage import Passage, read_passage
 from ulimi.lm.speller import BITS_IN_A_DIGIT
 from ulimi.lm.units import Units, Words
 from ulimi.ngram import Vocabulary
+from ulimi.stats import fit_weights
 from ulimi.text import Paths, StrPath
 
 logger = logging.getLogger(__name__)

@@ -82,16 +82,3 @@ class _Cursor:
 
 def part_folder(folder: Path, number: int) -> Path:
     return folder / f"part-{number}"
-
-
-def fit_weights(probabilities: Array) -> Array:
-    """The weights under which tokens are likeliest, given each model's probabilities, (models, tokens)."""
-    weights = np.full(len(probabilities), 1 / len(probabilities))
-    for _ in range(500):
-        before, weights = (
-            weights,
-            weights * (probabilities @ (1 / (weights @ probabilities))) / probabilities.shape[1],
-        )
-        if np.abs(weights - before).max() < 1e-5:
-            break
-    return weights / weights.sum()

@@ -11,12 +11,12 @@ import numpy as np
 from ulimi.climbing import descend
 from ulimi.jit import Array
 from ulimi.lm.material import Fold
-from ulimi.lm.mixture import fit_weights
 from ulimi.lm.ngram_parts import part_texts
 from ulimi.lm.ngram_settings import NgramSettings
 from ulimi.lm.passage import Passage
 from ulimi.lm.unit_learning import UnitPlan
 from ulimi.ngram.tuning import Evidence
+from ulimi.stats import fit_weights
 
 logger = logging.getLogger(__name__)
 

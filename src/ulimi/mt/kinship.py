@@ -27,20 +27,23 @@ def blend(texts: Sequence[str], sources: Rows, targets: Rows, spelling: float, l
     return with_spelling(texts, spelling, own)
 
 
+def links(source: Sequences, target: Sequences, weakest: float) -> csr_array:
+    """(source ids, target ids). Both directions must agree, or every rare id would go with the commonest."""
+    found = _probabilities(source, target).multiply(_probabilities(target, source).T).sqrt().tocsr()
+    found.data[found.data < weakest] = 0
+    found.eliminate_zeros()
+    return found
+
+
 def _translations(size: int, sources: Rows, targets: Rows) -> csr_array:
     cells = sum(len(source) * len(target) for source, target in zip(sources, targets, strict=True))
     source, target = (
         Sequences.of_rows(side[:: cells // MOST_CELLS + 1], size) for side in (sources, targets)
     )
-    # Both directions must agree, or every rare unit would be linked to the commonest ones.
-    links = _probabilities(source, target).multiply(_probabilities(target, source).T).sqrt().tocsr()
-    links.data[links.data < WEAKEST_LINK] = 0
-    links.eliminate_zeros()
+    firm = links(source, target, WEAKEST_LINK)
     # A unit that both languages use takes its links from each in proportion.
     uses = source.counts + target.counts + 1
-    return (
-        sparse.diags_array(source.counts / uses) @ links + sparse.diags_array(target.counts / uses) @ links.T
-    )
+    return sparse.diags_array(source.counts / uses) @ firm + sparse.diags_array(target.counts / uses) @ firm.T
 
 
 def _probabilities(given: Sequences, other: Sequences) -> csr_array:

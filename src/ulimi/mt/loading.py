@@ -30,12 +30,13 @@ def load(
     if engine == "ctranslate2" and device not in (None, "cpu"):
         raise UlimiError(f"The ctranslate2 engine runs on the CPU only. For {device}, use --engine torch.")
     in_torch = device or "cpu" if engine == "torch" or device not in (None, "cpu") else None
-    if is_pretrained(model):
-        return _load_pretrained(model, in_torch, threads)
-    folder, manifest = Path(model), read_translator(model)
+    manifest = None if pretrained.is_base(model) else read_translator(model)
+    if manifest is None or "base" in manifest.details:
+        return _load_pretrained(model, manifest, in_torch, threads)
     recurrent = manifest.settings["model"]["arch"] == "rnn"
     if engine == "ctranslate2" and recurrent:
         raise UlimiError("CTranslate2 cannot run an RNN. Leave out --engine.")
+    folder = Path(model)
     codec, directions = Codec.load(folder), directions_of(manifest)
     targets = targets_of(directions)
     engines: Sequence[Engine]
@@ -67,13 +68,15 @@ def identity(model: StrPath) -> str:
     return pretrained.identity(model) if pretrained.is_base(model) else read_translator(model).identity
 
 
-def _load_pretrained(model: StrPath, device: str | None, threads: int | None) -> Translator:
+def _load_pretrained(
+    model: StrPath, tuned: store.Manifest | None, device: str | None, threads: int | None
+) -> Translator:
     pretrained.require_extra(model)
     from ulimi.mt.tuned.loading import load_base, load_tuned
 
-    if pretrained.is_base(model):
+    if tuned is None:
         return load_base(pretrained.name(model), device, threads)
-    folder, directions = Path(model), read_translator(model).details["directions"]
+    folder, directions = Path(model), tuned.details["directions"]
     return load_tuned(folder, folder / CTRANSLATE2_FOLDER, directions, device, threads)
 
 

@@ -28,9 +28,9 @@ _VASWANI = _PLAIN | {
     "schedule": "inverse_sqrt",
     "warmup": 4000,
 }
-_CONCATENATED = {"tagged": False, "synthetic_share": "natural", "starts": "fresh", "synthesis": "beam"}
-_SYNTHETIC_ALONE = {"tagged": False, "synthetic_share": 1, "starts": "own", "synthesis": "beam"}
-_SYNTHETIC_ALONE |= {"best_backward": False}
+_BY_BEAM = {"glosses": False, "tagged": False, "synthesis": "beam"}
+_CONCATENATED = _BY_BEAM | {"synthetic_share": "natural", "starts": "fresh"}
+_SYNTHETIC_ALONE = _BY_BEAM | {"synthetic_share": 1, "starts": "own", "best_backward": False}
 _OLAWALE_STEPS = {"forward_steps": 5000, "backward_steps": 10_000, "round_steps": 2000}
 
 PRESETS: dict[str, Overrides] = {

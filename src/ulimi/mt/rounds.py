@@ -7,7 +7,7 @@ import logging
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,7 +16,6 @@ from ulimi.errors import UlimiError
 from ulimi.mt import card, claims, synthesis
 from ulimi.mt.claims import BACKWARD, FORWARD
 from ulimi.mt.directions import directions_of
-from ulimi.mt.engine import Search
 from ulimi.mt.ledger import Ledger
 from ulimi.mt.lesson import Lesson
 from ulimi.mt.loading import ROUNDS_FOLDER, load, read_translator
@@ -63,10 +62,11 @@ class Loop:
         started: float,
     ) -> Self:
         asked = run.asked
-        plan, team = LoopSettings.of(asked.loop), run.team
+        team, knows_more = run.team, asked.tuned or backward is not None
+        plan = claims.settled(LoopSettings.of(asked.loop), lesson, texts[0], knows_more)
         warm = plan.starts == "either" and not asked.tuned
         first = team.ask_leader(lambda: claims.forward_share(lesson, asked.budget, team))
-        weights = claims.claims(plan, rounds, first, warm, backward is None)
+        weights = claims.claims(plan, rounds, first, warm, backward is not None)
         total = sum(weights.values())
         budget = Budget(steps=round(total)) if plan.round_steps and not asked.budget.limited else asked.budget
         lesson = replace(lesson, further_text=vocabulary_text(texts[0], lesson))
@@ -79,21 +79,29 @@ class Loop:
 
     def train(self, add: Callable[[Path], dict[str, Any]]) -> store.Manifest:
         """`add` writes further files into the result, and returns further details."""
-        lesson, rounds = self.lesson, self.rounds
-        forward = self._stage(FORWARD, 0, lesson, lesson.start)
-        backward = self.backward or self._stage(
-            BACKWARD, 0, lesson.reversed(), forward if self.warm else lesson.start
-        )
+        lesson, rounds, mirrored = self.lesson, self.rounds, self.lesson.reversed()
+        forward, backward = self._stage(FORWARD, 0, lesson, lesson.start), self.backward
+        if claims.name(BACKWARD, 0) in self.ledger.weights:
+            backward = self._stage(BACKWARD, 0, mirrored, forward if self.warm else lesson.start)
+        glosses = [synthesis.by_glosses(lesson.real, self.run.threads)] if self.plan.glosses else []
         for number in range(1, rounds + 1):
-            made = self._synthesise(FORWARD, number, lesson, backward, self.mono)
+            writers = [*glosses, self._writer(backward)] if backward else glosses
+            made = self._synthesise(FORWARD, number, lesson, writers, self.mono)
             forward = self._stage(FORWARD, number, lesson, forward, made)
             if number < rounds:
                 sources = self.mono_source or _sources_of(made)
-                dreams = self._synthesise(BACKWARD, number, lesson.reversed(), forward, sources)
-                earlier = forward if backward == self.backward else Path(backward)
-                dreamt = self._stage(BACKWARD, number, lesson.reversed(), earlier, dreams)
+                dreams = self._synthesise(BACKWARD, number, mirrored, [self._writer(forward)], sources)
+                earlier = Path(backward) if backward and backward != self.backward else forward
+                dreamt = self._stage(BACKWARD, number, mirrored, earlier, dreams)
                 backward = self._best(BACKWARD) if self.plan.best_backward else dreamt
         return self.claim.finish(partial(self._finish, add))
+
+    def _writer(self, model: StrPath) -> synthesis.Writer:
+        device = self.run.team.device
+        named = None if device.type == "cpu" else str(device)
+        return synthesis.by_network(
+            partial(load, model, device=named, threads=self.run.threads), self.plan.synthesis
+        )
 
     def _best(self, role: str) -> Path:
         scores = {name: one.scores["dev_chrf"] for name, one in self.stages.items() if name.startswith(role)}
@@ -107,14 +115,15 @@ class Loop:
         share = None if plan.synthetic_share == "natural" else plan.synthetic_share
         start = self.lesson.start if plan.starts == "fresh" else start
         lesson = replace(
-            lesson, start=start, synthetic=synthetic or (), synthetic_share=share, tagged=plan.tagged
+            lesson, start=start, synthetic=synthetic or (), synthetic_share=share, tagged=bool(plan.tagged)
         )
         part = self.ledger.share(name) if budget.minutes or budget.steps else 1.0
+        peak = claims.peak(self.ledger.weights, number) if role == FORWARD and self.warm else 1.0
         with claiming(team, store.build(folder, kind=KIND, request={"stage": name})) as claim:
             if team.leads and not claim.finished:
                 logger.info(f"Round {number}: training the {role} model.")
             manifest = claim.finished or self.run.train(
-                claim, lesson, self.settings, budget, self.ledger.mark, share=part
+                claim, lesson, self.settings, budget, self.ledger.mark, share=part, peak=peak
             )
         self.stages[name] = manifest
         self._record(name, manifest.details["seconds"])
@@ -125,18 +134,16 @@ class Loop:
         return folder
 
     def _synthesise(
-        self, role: str, number: int, lesson: Lesson, model: StrPath, text: Monolingual
+        self, role: str, number: int, lesson: Lesson, writers: list[synthesis.Writer], text: Monolingual
     ) -> list[Pairs]:
         """As many pairs as the stage will read once, or as its time allows. Used sentences go to the back."""
-        name, team, plan = claims.name(role, number), self.run.team, self.plan
-        device = None if team.device.type == "cpu" else str(team.device)
-        opened = cache(partial(load, model, device=device, threads=self.run.threads))
+        name, team = claims.name(role, number), self.run.team
         made: list[tuple[synthesis.Shard, list[str]]] = []
         letters = seconds = 0.0
         for index, shard in enumerate(synthesis.shards(text, lesson.directions)):
-            part, search = f"{name}/{index}", _search(plan.synthesis, self.run.seed + 1000 * number + index)
+            part, seed = f"{name}/{index}", self.run.seed + 1000 * number + index
             path = self.claim.scratch / f"{name}-shards" / f"{index}.json"
-            lines = team.ask_leader(lambda: shard.translated(path, opened(), search))  # noqa: B023
+            lines = team.ask_leader(partial(shard.translated, path, writers, seed))
             made.append((shard, lines))
             self._record(part)
             letters, seconds = letters + sum(map(len, shard.sentences)), seconds + self.ledger.seconds[part]
@@ -151,7 +158,7 @@ class Loop:
 
     def _enough(self, name: str, units: float, seconds: float) -> bool:
         share, budget = self.plan.synthetic_share, self.ledger.allowance(name)
-        if share == "natural":  # The amount is then the user's experiment.
+        if share == "natural" or share is None:  # The amount is then the user's experiment.
             share, units = 1.0, 0.0
         if budget.steps and units >= share * budget.steps * self.settings.batch_tokens * self.run.team.size:
             return True
@@ -215,12 +222,6 @@ def check_backward(model: StrPath, ways: Sequence[Direction]) -> None:
         if not any(one.fits(*way.reversed) for one in offered):
             listed = ", ".join(map(str, offered))
             raise UlimiError(f"--backward must translate {way.reversed}, and {model} translates {listed}.")
-
-
-def _search(method: str, seed: int) -> Search:
-    return Search(
-        beam=5 if method == "beam" else 1, temperature=1.0 if method == "sample" else None, seed=seed
-    )
 
 
 def _sources_of(synthetic: list[Pairs]) -> Monolingual:

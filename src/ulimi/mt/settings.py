@@ -54,15 +54,18 @@ INHERITED = (
 
 
 class LoopSettings(Settings):
-    tagged: bool = True
+    """`ulimi.mt.claims` suits those that are None to the text and the budget."""
+
+    glosses: bool | None = None  # Whether round 1's sources, and half of a later round's, are glosses.
+    tagged: bool | None = None
     # Of the target units read. `natural` adds the synthetic pairs to the real ones as they are.
-    synthetic_share: Annotated[float, Field(gt=0, le=1)] | Literal["natural"] = 0.5
+    synthetic_share: Annotated[float, Field(gt=0, le=1)] | Literal["natural"] | None = None
     synthesis: Literal["greedy", "beam", "sample"] = "greedy"
     # A round goes on from its `own` direction's last model or starts `fresh`. With `either`, the first
     # backward model also goes on from the forward one.
     starts: Literal["either", "own", "fresh"] = "either"
     best_backward: bool = True  # A round translates with the backward model best on dev, or else the latest.
-    # Shares of the budget for round 0, which None suits to the real pairs, and for the first backward model.
+    # Shares of the budget for round 0 and for the first backward model.
     forward_share: Annotated[float, Field(gt=0, lt=1)] | None = None
     backward_share: Annotated[float, Field(gt=0, lt=1)] | None = None
     # In their place, steps for each stage.

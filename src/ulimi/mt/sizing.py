@@ -81,12 +81,7 @@ def suited(lesson: Lesson, budget: Budget, flops: float, processes: int, given: 
 
 def epochs_within(budget: Budget, units: float, flops_a_weight: float, batch: int) -> float:
     """How often a model would read `units`, at six operations a weight for each, forward and back."""
-    limits = [
-        budget.minutes and 60 * budget.minutes * flops_a_weight / 6 / units,
-        budget.steps and budget.steps * batch / units,
-        budget.epochs,
-    ]
-    return min(filter(None, limits), default=EPOCHS_WITHOUT_A_BUDGET)
+    return budget.passes(units, batch, flops_a_weight / 6, EPOCHS_WITHOUT_A_BUDGET)
 
 
 def real_units(lesson: Lesson) -> float:

@@ -84,7 +84,7 @@ def learn(
     Only the first `real` pairs say which words are known: a synthetic source only copied its names.
     """
     real = len(sources) if real is None else real
-    counts = Counter(_words(sources[:real]))
+    counts = Counter(words(sources[:real]))
     chance = random.Random(seed)
     copies: dict[bool, list[bool]] = {False: [], True: []}
     pairs: list[tuple[str, str]] = []
@@ -106,10 +106,10 @@ def learn(
 
     names, first_names = (sum(copies[first]) > COPIED_SHARE * len(copies[first]) for first in (False, True))
     sources, targets = [source for source, _ in pairs], [target for _, target in pairs]
-    return Carrier(frozenset(_words(sources[:real])), names, first_names), sources, targets
+    return Carrier(frozenset(words(sources[:real])), names, first_names), sources, targets
 
 
-def _words(lines: Iterable[str]) -> list[str]:
+def words(lines: Iterable[str]) -> list[str]:
     """A capital starts a word, so that `uThabo` counts as a sighting of `Thabo`."""
     return [word.lower() for word in _LETTERS.findall("\n".join(lines))]
 

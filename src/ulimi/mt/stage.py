@@ -55,10 +55,11 @@ class Run:
         started: float,
         add: Callable[[Path], dict[str, Any]] = lambda folder: {},
         share: float = 1.0,
+        peak: float = 1.0,
     ) -> store.Manifest:
-        """`add` writes further files into the model, and returns further details. `share` is of a loop."""
+        """`add` writes further files and returns further details. See `Schedule` for the rest."""
         learner = self._learner(lesson, settings)
-        schedule = Schedule(settings, budget, learner.closing_seconds, share)
+        schedule = Schedule(settings, budget, learner.closing_seconds, share, peak)
         state = Trainer(
             learner.network,
             learner.task,

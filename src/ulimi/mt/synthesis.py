@@ -2,14 +2,16 @@
 
 import json
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import zip_longest
 from pathlib import Path
 
 from ulimi import corpus, store
 from ulimi.corpus import UNFILTERED, CleanSettings
 from ulimi.mt.engine import Search
+from ulimi.mt.glossing import Glosser
 from ulimi.mt.monolingual import Monolingual
 from ulimi.mt.translator import Translator
 from ulimi.text import Direction, Pairs
@@ -23,21 +25,45 @@ FILTER = CleanSettings.of(
     {key: one for key, one in UNFILTERED.items() if key not in _BY_LENGTH_RATIO_AND_REPETITION}
 )
 
+# From a direction, some of its targets and a seed, to their sources.
+Writer = Callable[[Direction, Sequence[str], int], list[str]]
+
 
 @dataclass(frozen=True)
 class Shard:
     direction: Direction  # Of the model that will learn from it, so `sentences` are its targets.
     sentences: Sequence[str]
 
-    def translated(self, path: Path, translator: Translator, search: Search) -> list[str]:
+    def translated(self, path: Path, writers: Sequence[Writer], seed: int) -> list[str]:
+        """The writers take the sentences in turn."""
         if not path.exists():
-            lines = translator.translate(
-                self.sentences, search, source=self.direction.target, to=self.direction.source
-            )
+            lines = list(self.sentences)
+            for turn, write in enumerate(writers):
+                own = slice(turn, None, len(writers))
+                lines[own] = write(self.direction, lines[own], seed)
             path.parent.mkdir(exist_ok=True)
             with store.atomic_write(path) as file:
                 file.write(json.dumps(lines, ensure_ascii=False).encode())
         return json.loads(path.read_bytes())
+
+
+def by_network(opening: Callable[[], Translator], method: str) -> Writer:
+    """The translator is opened only if a shard is still to do."""
+    opened = cache(opening)
+
+    def write(direction: Direction, sentences: Sequence[str], seed: int) -> list[str]:
+        search = Search(
+            beam=5 if method == "beam" else 1, temperature=1.0 if method == "sample" else None, seed=seed
+        )
+        return opened().translate(sentences, search, source=direction.target, to=direction.source)
+
+    return write
+
+
+def by_glosses(real: Sequence[Pairs], threads: int | None) -> Writer:
+    corpora = {Direction.of(pairs): pairs for pairs in real}
+    glosser = cache(lambda direction: Glosser(corpora[direction], threads))
+    return lambda direction, sentences, seed: glosser(direction).gloss(sentences, seed)
 
 
 def shards(sentences: Monolingual, directions: Sequence[Direction]) -> Iterator[Shard]:

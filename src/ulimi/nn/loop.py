@@ -70,9 +70,7 @@ class Trainer:
         self.settings, self.checkpoint, self.log = schedule.settings, scratch / checkpoint.FILE, log
         trained = {name for name, one in model.named_parameters() if one.requires_grad}
         self.frozen = {name for name, _ in model.named_parameters(remove_duplicate=False)} - trained
-        self.averaged = (
-            _sharing_frozen(model) if self.settings.average or self.settings.average_trigger else model
-        )
+        self.averaged = _sharing_frozen(model) if self.settings.averages else model
         self.optimiser = Optimiser(model, self.settings, DTYPES[self.settings.precision])
         self.state = State()
         self.best: checkpoint.Weights = {}
@@ -149,7 +147,7 @@ class Trainer:
     def _average(self) -> None:
         """By default a moving average whose memory grows with the run, so that it suits any budget."""
         step, since = self.state.step, self.state.averaging_since
-        if self.averaged is self.model:
+        if not self.settings.averages:
             return
         if self.settings.average_trigger:
             weight = 1.0 if since is None else 1 / (step - since)
@@ -161,16 +159,17 @@ class Trainer:
             if latest.requires_grad:
                 mean.lerp_(latest, weight)
 
+    def _candidates(self, last: bool) -> dict[str, nn.Module]:
+        if last and self.schedule.ends_with_two_checks:
+            return {"averaged": self.averaged, "latest": self.model}
+        return {"averaged": self.averaged} if self.settings.averages else {"latest": self.model}
+
     def _check(self, last: bool) -> None:
-        candidates = {} if self.averaged is self.model else {"averaged": self.averaged}
-        candidates |= (
-            {"latest": self.model} if not candidates or (last and self.schedule.ends_with_two_checks) else {}
-        )
         state, metric = self.state, self.task.metric
         sign = 1 if self.task.higher_is_better else -1
         state.checked_step, state.checked_share = state.step, self.schedule.spent(state)
         state.stale_checks += state.step > self.settings.warmup  # Until then, scores are mostly chance.
-        for name, model in candidates.items():
+        for name, model in self._candidates(last).items():
             scores, seconds = self.team.ask_leader(lambda model=model: self._evaluate(model))  # type: ignore[misc]
             state.check_seconds = seconds
             if not all(map(math.isfinite, scores.values())):
@@ -225,7 +224,7 @@ class Trainer:
         began = time.monotonic()
         groups = {
             "model": self._changing(self.model),
-            "averaged": {} if self.averaged is self.model else self._changing(self.averaged),
+            "averaged": self._changing(self.averaged) if self.settings.averages else {},
             "optimiser": self.optimiser.tensors(),
             "best": self.best,
         }

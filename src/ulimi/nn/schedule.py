@@ -60,11 +60,12 @@ class Schedule:
     budget: Budget
     closing_seconds: float = 0.0  # what the caller needs after training, out of `budget.minutes`
     share: float = 1.0  # of a longer run, in which a short stage needs few dev checks
+    peak: float = 1.0  # a linear schedule's highest rate, as a share of that in `settings`
 
     @property
     def ends_with_two_checks(self) -> bool:
         """Of the latest weights and of their average. They differ too little to spend a stage's time on."""
-        return self.share == 1 and bool(self.settings.average or self.settings.average_trigger)
+        return self.share == 1 and self.settings.averages
 
     def spent(self, state: State) -> float:
         """The share of the budget that is gone. Without a budget it stays at 0."""
@@ -88,7 +89,9 @@ class Schedule:
             return settings.learning_rate * min(step / settings.warmup, 1.0)
         spent = self.spent(state)
         warmed = max(step / settings.warmup, 10 * spent)  # A short run warms up in its first tenth.
-        return settings.learning_rate * min(1.0, warmed, (1 - spent) / DECAY) * self._unwound(state)
+        return (
+            settings.learning_rate * self.peak * min(1.0, warmed, (1 - spent) / DECAY) * self._unwound(state)
+        )
 
     def finished(self, state: State) -> bool:
         return self.spent(state) >= 1 or self._unwound(state) <= 0

@@ -47,6 +47,10 @@ class TrainingSettings(Settings):
     patience: PositiveInt = 4  # checks without a gain before the run winds down
     precision: Literal["auto", "bf16", "fp32"] = "auto"
 
+    @property
+    def averages(self) -> bool:
+        return bool(self.average or self.average_trigger)
+
 
 @dataclass(frozen=True)
 class Budget:
@@ -65,6 +69,15 @@ class Budget:
         return Budget(
             self.minutes and self.minutes * share, self.steps and math.ceil(self.steps * share), self.epochs
         )
+
+    def passes(self, size: float, batch: float, a_second: float, default: float) -> float:
+        """How often it lets a corpus be read. `size`, `batch` and `a_second` count the same thing."""
+        limits = [
+            self.minutes and 60 * self.minutes * a_second / size,
+            self.steps and self.steps * batch / size,
+            self.epochs,
+        ]
+        return min(filter(None, limits), default=default)
 
     @property
     def limited(self) -> bool:

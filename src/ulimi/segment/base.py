@@ -8,7 +8,7 @@ import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from pathlib import Path
 
@@ -25,6 +25,18 @@ VOCABULARY_FILE = "segmenter.json"
 GRAPHEME = regex.compile(r"\X")
 # These are always written as bytes: white space other than a space, and what SentencePiece keeps for itself.
 NEVER_LEARNED = re.compile(rf"[^\S ]|[\0{SPACE}▅]")
+_CUT = b"\xff"  # No UTF-8 holds it.
+
+
+@lru_cache(maxsize=100_000)
+def _word_parts(marked: bytes) -> tuple[str, ...]:
+    spelt = marked.split(_CUT)
+    cuts, at, parts = {0, *accumulate(map(len, spelt))}, 0, list[str]()
+    for grapheme in GRAPHEME.findall(b"".join(spelt).decode()):
+        parts += [""] * (at in cuts)
+        parts[-1] += grapheme
+        at += len(grapheme.encode())
+    return tuple(parts)
 
 
 def reserved_pieces(symbols: Sequence[str]) -> list[str]:
@@ -93,16 +105,8 @@ class Segmenter(ABC):
 
     def parts(self, pieces: Iterable[str]) -> list[list[str]]:
         """Pieces as a person would mark them: each word's parts, cut only between graphemes."""
-        spelt = [self.spellings[self._ids_by_name[piece]] for piece in pieces]
-        cuts, at, words = set(accumulate(map(len, spelt))), 0, list[list[str]]()
-        for word in b"".join(spelt).split(b" "):
-            words.append([""])
-            for grapheme in GRAPHEME.findall(word.decode()):
-                words[-1] += [""] * (at in cuts and bool(words[-1][-1]))
-                words[-1][-1] += grapheme
-                at += len(grapheme.encode())
-            at += 1
-        return [parts for parts in words if parts[0]]
+        marked = _CUT.join([self.spellings[self._ids_by_name[piece]] for piece in pieces])
+        return [list(parts) for parts in map(_word_parts, marked.split(b" ")) if parts]
 
     def symbol_id(self, symbol: str) -> int:
         return len(CONTROL_PIECES) + self.symbols.index(symbol)

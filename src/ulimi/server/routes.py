@@ -1,17 +1,14 @@
 """The routes of language models, classifiers and segmenters. A list of texts gets a list of results."""
 
-from typing import Any, TypeVar
+from typing import Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
+from pydantic_core import to_json
 
-from ulimi import text
-from ulimi.segment import Segmenter
 from ulimi.server.errors import Refusal
 from ulimi.server.shelf import CLASSIFIER, LANGUAGE_MODEL, SEGMENTER, Shelf
 from ulimi.server.texts import ModelName, Text, Texts, listed
-
-Result = TypeVar("Result")
 
 
 class TextsRequest(BaseModel):
@@ -92,30 +89,27 @@ def router(shelf: Shelf, judging: bool) -> APIRouter:
         found = await served.run(lambda: served.model.suggest(asked.text, asked.count))
         return Suggestions(suggestions=[Suggestion(**vars(one)) for one in found])
 
-    @routes.post("/score")
-    async def score(asked: TextsRequest) -> Score | list[Score]:
+    @routes.post("/score", response_model=Score | list[Score])
+    async def score(asked: TextsRequest) -> Response:
         """How likely each text is as a line, and what each of its words costs in bits."""
         scored = await shelf.choose(LANGUAGE_MODEL, asked.model).batched(listed(asked.text))
-        return _shaped(asked, [Score(**one) for one in scored])
+        return _shaped(asked, scored)
 
-    @routes.post("/classify")
-    async def classify(asked: TextsRequest) -> Classification | list[Classification]:
+    @routes.post("/classify", response_model=Classification | list[Classification])
+    async def classify(asked: TextsRequest) -> Response:
         """Each text's label, and every label's probability."""
         found = await shelf.choose(CLASSIFIER, asked.model).batched(listed(asked.text))
-        return _shaped(
-            asked, [Classification(label=one.label, probabilities=one.probabilities) for one in found]
-        )
+        return _shaped(asked, [{"label": one.label, "probabilities": one.probabilities} for one in found])
 
-    @routes.post("/segment")
-    async def segment(asked: TextsRequest) -> Segments | list[Segments]:
+    @routes.post("/segment", response_model=Segments | list[Segments])
+    async def segment(asked: TextsRequest) -> Response:
         """Cut each text into pieces."""
-        served = shelf.choose(SEGMENTER, asked.model)
-        cut = await served.batched(list(map(text.normalise, listed(asked.text))))
-        segmenter: Segmenter = served.model
-        return _shaped(asked, [Segments(pieces=pieces, words=segmenter.parts(pieces)) for pieces in cut])
+        return _shaped(asked, await shelf.choose(SEGMENTER, asked.model).batched(listed(asked.text)))
 
     return routes
 
 
-def _shaped(asked: TextsRequest, results: list[Result]) -> Result | list[Result]:
-    return results[0] if isinstance(asked.text, str) else results
+def _shaped(asked: TextsRequest, results: list[dict[str, Any]]) -> Response:
+    """Written as they are: making a model of each word and token would take longer than the work."""
+    body = to_json(results[0] if isinstance(asked.text, str) else results, inf_nan_mode="null")
+    return Response(body, media_type="application/json")

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from ulimi import models, segment, store
+from ulimi import models, segment, store, text
 from ulimi.errors import UlimiError, unknown_name
 from ulimi.segment.base import VOCABULARY_FILE
 from ulimi.server.batching import Batcher
@@ -16,12 +16,20 @@ from ulimi.server.batching import Batcher
 Result = TypeVar("Result")
 
 TRANSLATOR, LANGUAGE_MODEL, CLASSIFIER, SEGMENTER = "translator", "language model", "classifier", "segmenter"
+
+
+def _segmented(segmenter: segment.Segmenter, texts: list[str]) -> list[dict[str, Any]]:
+    rows = segmenter.encode(list(map(text.normalise, texts)))
+    cut = ([segmenter.pieces[piece] for piece in row] for row in rows)
+    return [{"pieces": pieces, "words": segmenter.parts(pieces)} for pieces in cut]
+
+
 # What each kind does with a batch of texts.
 _WORK: dict[str, Callable[[Any, list[str]], Sequence[Any]]] = {
     TRANSLATOR: lambda model, texts: model.translate(texts),
     LANGUAGE_MODEL: lambda model, texts: list(model.score(texts)),
     CLASSIFIER: lambda model, texts: model.predict(texts),
-    SEGMENTER: lambda model, texts: list(map(model.segment, texts)),
+    SEGMENTER: _segmented,
 }
 # While one batch is in CTranslate2, Python prepares the next.
 _TRANSLATIONS_AT_ONCE = 2

@@ -11,6 +11,7 @@ import torch
 
 from ulimi import pretrained
 from ulimi.mt import mixture
+from ulimi.mt.codec import SYNTHETIC
 from ulimi.mt.lesson import Lesson
 from ulimi.mt.loading import CTRANSLATE2_FOLDER
 from ulimi.mt.material import is_detokenised
@@ -31,7 +32,6 @@ from ulimi.text import Direction
 
 logger = logging.getLogger(__name__)
 
-SYNTHETIC = "<synthetic pair>"
 WEIGHTS_WRITTEN_A_SECOND = 2e7  # Saving, converting and taking checksums.
 
 
