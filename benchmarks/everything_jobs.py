@@ -219,6 +219,14 @@ def _mt(here: Path, usual: Path) -> list[Job]:
             variant="with --mono",
             reads="train",
         ),
+        Job(
+            "mt train",
+            [pair],
+            {"out": here / "rnn", "steps": STEPS, "arch": "rnn"},
+            variant="RNN",
+            reads="train",
+        ),
+        Job("mt translate", [usual / "rnn", here / "few.eng"], variant="RNN", reads="few"),
         Job("mt translate", [model, here / "few.eng"], reads="few", route="translate"),
         Job("mt eval", [model, here / "few.eng", here / "few.nso"], function="mt.evaluate", reads="few"),
         Job(

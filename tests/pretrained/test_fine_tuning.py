@@ -115,6 +115,17 @@ def test_a_base_as_it_is_decodes_as_transformers_does(base, family):
     assert isinstance(mt.load(base(family)).translate(line, **languages), str)
 
 
+def test_a_marian_with_one_target_refuses_another(base, tmp_path):
+    folder = shutil.copytree(base("marian"), tmp_path / "opus")
+    vocabulary, config = folder / "vocab.json", folder / "tokenizer_config.json"
+    vocabulary.write_bytes(vocabulary.read_bytes().replace(b">>", b"no"))
+    config.write_text(json.dumps(json.loads(config.read_bytes()) | {"target_lang": "xh"}))
+    translator = mt.load(folder, engine="torch")
+    assert translator.direction("eng", "xho") == ("eng", "xho")
+    with pytest.raises(UlimiError, match="only into xh, not zul"):
+        translator.translate("Water.", to="zul")
+
+
 def test_a_new_language_starts_like_the_one_named(base, make_pairs, tmp_path):
     train(base("nllb"), make_pairs(40), tmp_path, 1, {"embedding_rate": 1e-9}, target="nbl", like="zul")
     ids = Vocabulary.load(tmp_path / "transformers").ids

@@ -106,7 +106,7 @@ def learn(
 
     names, first_names = (sum(copies[first]) > COPIED_SHARE * len(copies[first]) for first in (False, True))
     sources, targets = [source for source, _ in pairs], [target for _, target in pairs]
-    return Carrier(frozenset(words(sources[:real])), names, first_names), sources, targets
+    return Carrier(frozenset(counts), names, first_names), sources, targets
 
 
 def words(lines: Iterable[str]) -> list[str]:

@@ -85,9 +85,17 @@ class Base:
     def vocabulary(self) -> Vocabulary:
         if self.is_fine_tuned and Path(self.name, TOKENIZER_FILE).is_file():
             return Vocabulary.load(Path(self.name))
+        return tokenising.vocabulary_of(self._tokenizer, self.config.vocab_size, self.name)
+
+    @property
+    def stated_target(self) -> str | None:
+        """Marian names it in its tokenizer."""
+        return getattr(self._tokenizer, "target_lang", None) if self.config.model_type == "marian" else None
+
+    @cached_property
+    def _tokenizer(self) -> Any:
         with self._opening():
-            tokenizer = transformers.AutoTokenizer.from_pretrained(self.name, trust_remote_code=False)
-        return tokenising.vocabulary_of(tokenizer, self.config.vocab_size, self.name)
+            return transformers.AutoTokenizer.from_pretrained(self.name, trust_remote_code=False)
 
     def model(self, dropout: float = 0.0, labels: list[str] | None = None) -> Any:
         """In float32. With `labels`, it gets a new head for them."""

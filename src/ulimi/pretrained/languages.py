@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ulimi.errors import UlimiError
 from ulimi.pretrained.vocabulary import Vocabulary
 from ulimi.text import Direction, same_language
-from ulimi.text.languages import english_name
+from ulimi.text.languages import english_name, is_known_language
 
 # NLLB's, M2M-100's and Marian's. Ulimi writes a new language's in the style of the second.
 TOKEN = re.compile(r"([a-z]{3}_[A-Z][a-z]{3})|__([\w-]+)__|>>([\w-]+)<<")
@@ -40,6 +40,7 @@ class Languages:
     vocabulary: Vocabulary
     family: str  # transformers' `model_type`
     name: str
+    stated_target: str | None = None
 
     @cached_property
     def tokens(self) -> dict[str, str]:
@@ -69,6 +70,7 @@ class Languages:
 
     def prompt(self, direction: Direction, among: Sequence[Direction] = ()) -> Prompt:
         """`among` are a fine-tuned model's directions. Without them, it is the base model as it is."""
+        self._check_target(direction.target)
         tokens = []
         for language in self._told(direction, among):
             if not (token := self.token(language)):
@@ -80,6 +82,15 @@ class Languages:
             return Prompt(tokens[:1], tokens[1:])
         instruction = "translate {} to {}:".format(*map(english_name, self._named(direction)))
         return Prompt([self.vocabulary.pieces[one] for one in self.vocabulary.encode([instruction])[0]], [])
+
+    def _check_target(self, wanted: str | None) -> None:
+        """A model with one target has no token for it, and would write that language whatever was asked."""
+        own = None if self.tokens else self.stated_target
+        # Two codes that are both unknown here may name one language.
+        if own and wanted and not same_language(own, wanted) and any(map(is_known_language, (own, wanted))):
+            raise UlimiError(
+                f"{self.name} translates only into {own}, not {wanted}. Fine-tune it with `ulimi mt train --base`."
+            )
 
     def _told(self, direction: Direction, among: Sequence[Direction]) -> list[str]:
         if self.family == "m2m_100":

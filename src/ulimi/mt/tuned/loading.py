@@ -64,7 +64,7 @@ def load_base(name: str, device: str | None, threads: int | None) -> Translator:
     from ulimi.pretrained.hub import Base
 
     base = Base(name, translates=True)
-    languages = Languages(base.vocabulary, base.config.model_type, name)
+    languages = Languages(base.vocabulary, base.config.model_type, name, base.stated_target)
     if device:
         return BaseTranslator({}, languages=languages, engines=_in_torch(base, device, threads))
     temporary = tempfile.TemporaryDirectory(prefix="ulimi-")  # It goes when the translator does.
