@@ -46,6 +46,13 @@ def test_each_slot_comes_back_exactly_once():
     assert slots.restore(f"a {one} b {one}.", {one: "7"}) == "a 7 b."
 
 
+def test_a_name_does_not_run_into_a_capitalised_word():
+    one = slots.SLOTS[0]
+    assert slots.restore(f"u{one}Hamba {one}Kahle", {one: "Ada"}) == "uAda Hamba Kahle"
+    assert slots.restore(f"{one}G", {one: "5"}) == "5G"
+    assert slots.restore(f"{one}nin", {one: "Ada"}) == "Adanin"
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_chunks_fit_and_lose_nothing(seed):
     chance = random.Random(seed)

@@ -13,7 +13,7 @@ import regex
 
 SLOTS = tuple(map(chr, range(0xE010, 0xE018)))
 SLOT = regex.compile(f"[{''.join(SLOTS)}]")
-_SPACED_SLOT = regex.compile(f"( ?)({SLOT.pattern})")
+_SPACED_SLOT = regex.compile(rf"( ?)({SLOT.pattern})(?=(\p{{Lu}})?)")
 LONGEST = 2000  # characters of a sentence, slots' contents included
 
 RARE = 2  # A name seen this often or less stands in, during training, for those never seen.
@@ -68,10 +68,16 @@ def fill(sentence: str, spans: Sequence[Span], slots: Sequence[str] = SLOTS) -> 
 def restore(translation: str, contents: dict[str, str]) -> str:
     """Put each slot's text back exactly once. One that the model left out goes before the final stop."""
     waiting = dict(contents)
-    # A slot that is written twice goes with the space before it.
-    text = _SPACED_SLOT.sub(
-        lambda found: found[1] + waiting.pop(found[2]) if found[2] in waiting else "", translation
-    )
+
+    def placed(found: regex.Match[str]) -> str:
+        space, slot, capital = found.groups()
+        if slot not in waiting:  # One that is written twice goes with the space before it.
+            return space if capital else ""
+        content = waiting.pop(slot)
+        # No training pair has a name run into the next word.
+        return space + content + (" " if capital and content[-1].isalpha() else "")
+
+    text = _SPACED_SLOT.sub(placed, translation)
     body = text.rstrip(".!?;:, ") if waiting else text
     return " ".join([body, *waiting.values()]) + text[len(body) :]
 
@@ -106,7 +112,7 @@ def learn(
 
     names, first_names = (sum(copies[first]) > COPIED_SHARE * len(copies[first]) for first in (False, True))
     sources, targets = [source for source, _ in pairs], [target for _, target in pairs]
-    return Carrier(frozenset(counts), names, first_names), sources, targets
+    return Carrier(frozenset(words(sources[:real])), names, first_names), sources, targets
 
 
 def words(lines: Iterable[str]) -> list[str]:
