@@ -126,7 +126,7 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path, optimiser, stop):
     with pytest.raises(KeyboardInterrupt):
         train(tmp_path / "broken", Budget(steps=40), before_step=interrupt, optimiser=optimiser, checks=3)
     resumed, _ = train(tmp_path / "broken", Budget(steps=40), optimiser=optimiser, checks=3)
-    assert resumed.calls == {3: 40, 15: 26, 29: 13, 40: 13}[stop]
+    assert resumed.calls == {3: 40, 15: 26, 29: 12, 40: 12}[stop]
     assert torch.equal(resumed.linear.weight, whole.linear.weight)
 
 
@@ -137,3 +137,8 @@ def test_a_nan_step_is_skipped_and_a_run_of_them_stops(tmp_path):
     assert state.best["dev"]["error"] < 0.002
     with pytest.raises(UlimiError, match=r"diverged.*learning_rate"):
         train(tmp_path / "many", Budget(steps=200), before_step=lambda call: math.nan if call > 9 else 1)
+
+
+def test_a_check_by_steps_puts_off_the_next_by_share(tmp_path):
+    _, state = train(tmp_path, Budget(steps=40), checks=4, check_steps=9, patience=9)
+    assert sorted({entry["step"] for entry in state.log if "dev" in entry}) == [9, 18, 27, 36, 40]

@@ -44,7 +44,7 @@ def nominal_flops(device: torch.device, precision: str) -> float:
     if device.type != "cpu":
         return 5e12 if device.type == "cuda" else 5e11
     wide = torch.backends.cpu.get_cpu_capability() == "AVX512"
-    one_thread = 2.2e11 if precision == "bf16" else 8e10 if wide else 5.5e10
+    one_thread = 1.5e11 if precision == "bf16" else 8e10 if wide else 5.5e10
     return one_thread * torch.get_num_threads() ** 0.8  # Small matrices share out badly.
 
 

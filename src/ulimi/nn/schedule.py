@@ -100,8 +100,9 @@ class Schedule:
         epochs = self.settings.check_epochs
         interval = self.settings.check_steps or min(max(epochs * state.epoch_steps, 200), 2000)
         checks = math.ceil(self.settings.checks * self.share**2)
-        new_part = math.floor(self.spent(state) * checks) > math.floor(state.checked_share * checks)
-        return new_part or state.step - state.checked_step >= interval
+        # Both count from the last check, so that neither brings one on the heels of the other's.
+        parts = (self.spent(state) - state.checked_share) * checks
+        return round(parts, 9) >= 1 or state.step - state.checked_step >= interval
 
     def _unwound(self, state: State) -> float:
         if state.stalled_step is None:
