@@ -77,7 +77,17 @@ def test_calibration_finds_the_factor_that_drew_the_labels():
     chance = np.random.default_rng(0)
     logits = chance.normal(size=(4000, 3)).astype(np.float32)
     labels = chance.multinomial(1, softmax(2.5 * logits.astype(float), axis=1)).argmax(axis=1)
-    assert calibrate(logits, labels).factor == pytest.approx(2.5, rel=0.07)
+    assert calibrate(logits, labels, np.ones(logits.shape[1], int)).factor == pytest.approx(2.5, rel=0.07)
+
+
+def test_calibration_gives_back_the_odds_that_balanced_training_took_away():
+    chance, sizes = np.random.default_rng(0), np.array([4000, 800, 200])
+    labels = np.repeat(np.arange(3), sizes)
+    # Unit noise round a label's own axis, for which these are the logits under equal odds.
+    logits = np.eye(3)[labels] + chance.normal(size=(len(labels), 3))
+    assert calibrate(logits, labels, sizes).offsets == pytest.approx(
+        np.log(sizes) - np.log(sizes).mean(), abs=0.1
+    )
 
 
 def test_cross_validation_finds_nothing_in_noise_even_when_texts_repeat(tmp_path):

@@ -1,13 +1,14 @@
 """Training the linear classifier: its features, its checks on dev, and the choices that they make."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from ulimi.classify.calibration import calibrate
+from ulimi.classify.calibration import Calibration, calibrate
 from ulimi.classify.card import Fitted
 from ulimi.classify.examples import Example, dev_folds
 from ulimi.classify.features import Counting, Features, Floats
@@ -63,7 +64,11 @@ def fit(
         dev = _cross_validation(train, owners, matrix, settings.folds, seed)
     truth = np.array(material.numbers(dev.examples))
     supervised = settings.model_copy(update={"min_texts": min_texts, "rounds": 0})
-    chosen, logits = _choose(learner, dev, truth, supervised)
+    sizes = np.bincount(material.numbers(train), minlength=len(material.labels))
+    if second_language or translated:  # Dev cannot tell how far to lean in a language that it may lack.
+        sizes = np.ones_like(sizes)
+    calibrated = partial(calibrate, labels=truth, sizes=sizes)
+    chosen, logits = _choose(learner, dev, calibrated, supervised)
     model = learner.learn(everything, chosen)
     if unlabelled:
         chosen = chosen.model_copy(update={"rounds": rounds})
@@ -77,9 +82,9 @@ def fit(
         logits = dev.logits(learner, chosen)
     logger.info(f"Chosen for these texts: word_share={chosen.word_share} min_texts={min_texts}")
 
-    factor = calibrate(logits, truth).factor
-    scorer = LinearScorer(features, factor * model.weights, factor * model.bias)
-    said = [material.labels[label] for label in logits.argmax(axis=1)]
+    factor, offsets, _ = calibrated(logits)
+    scorer = LinearScorer(features, factor * model.weights, factor * model.bias + offsets)
+    said = [material.labels[label] for label in (factor * logits + offsets).argmax(axis=1)]
     scores = Scores.of([example.label for example in dev.examples], said)
     origin = "given" if material.dev else "cross-validation"
     details = {"features": sum(features.widths), "unlabelled": len(unlabelled), "dev": origin}
@@ -101,14 +106,14 @@ def _cross_validation(
 
 
 def _choose(
-    learner: Learner, dev: Dev, truth: Rows, settings: LinearSettings
+    learner: Learner, dev: Dev, calibrated: Callable[[Floats], Calibration], settings: LinearSettings
 ) -> tuple[LinearSettings, Floats]:
     """The settings to train with, and their logits on dev."""
     shares = WORD_SHARES if settings.word_share is None else [settings.word_share]
     candidates = [settings.model_copy(update={"word_share": share}) for share in shares]
     tried = [(candidate, dev.logits(learner, candidate)) for candidate in candidates]
     # Likelihood tells two close models apart with far fewer texts than F1 can.
-    return min(tried, key=lambda one: calibrate(one[1], truth).loss)
+    return min(tried, key=lambda one: calibrated(one[1]).loss)
 
 
 def _passages(sentences: Sequence[str]) -> list[str]:
