@@ -108,7 +108,7 @@ def test_a_loop_resumes_at_any_stage_with_the_same_result(loop, tmp_path, monkey
 
 def test_source_side_text_trains_the_backward_model(loop, files, lessons, tmp_path, caplog):
     loop(tmp_path, mono_source=files["mono"][0], mono_limit=30, dev=(), settings={"synthesis": "sample"})
-    dreams = lessons[2].synthetic[0]
+    dreams = lessons[3].synthetic[0]
     assert 0 < len(dreams) <= 30 and set(dreams.target) <= set(text.read_lines(files["mono"][0]).lines)
     assert "favours their domain" in caplog.text
 

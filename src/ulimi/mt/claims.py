@@ -32,7 +32,8 @@ def name(role: str, number: int) -> str:
 def settled(plan: LoopSettings, lesson: Lesson, mono: Monolingual, pretrained: bool) -> LoopSettings:
     """`pretrained` is whether the backward model starts from more than these pairs."""
     small = not pretrained and sizing.real_units(lesson) < MOST_GLOSSED_UNITS
-    glosses = small if plan.glosses is None else plan.glosses
+    wants_a_network = bool(plan.model_fields_set & {"synthesis", "backward_share", "backward_steps"})
+    glosses = small and not wants_a_network if plan.glosses is None else plan.glosses
     # A tag would keep what glosses teach from ordinary sources, which have none.
     chosen = {"glosses": glosses, "tagged": not glosses if plan.tagged is None else plan.tagged}
     return plan.model_copy(update=chosen | {"synthetic_share": plan.synthetic_share or _share(lesson, mono)})

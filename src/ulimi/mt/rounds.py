@@ -4,7 +4,6 @@ Each stage is a model folder in the run's scratch folder, so a restart passes ov
 """
 
 import logging
-import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -13,12 +12,12 @@ from typing import Any, Self
 
 from ulimi import pretrained, store
 from ulimi.errors import UlimiError
-from ulimi.mt import card, claims, synthesis
+from ulimi.mt import claims, outcome, synthesis
 from ulimi.mt.claims import BACKWARD, FORWARD
 from ulimi.mt.directions import directions_of
 from ulimi.mt.ledger import Ledger
 from ulimi.mt.lesson import Lesson
-from ulimi.mt.loading import ROUNDS_FOLDER, load, read_translator
+from ulimi.mt.loading import load, read_translator
 from ulimi.mt.monolingual import Monolingual, vocabulary_text
 from ulimi.mt.plan import choose
 from ulimi.mt.settings import LoopSettings, ModelSettings
@@ -173,42 +172,12 @@ class Loop:
         self.ledger.record(name, team.ask_leader(lambda: self.ledger.lap(least)), team.leads)
 
     def _finish(self, add: Callable[[Path], dict[str, Any]], job: store.Job) -> store.Manifest:
-        """The best round is the model, and every round is kept inside it."""
-        names = [claims.name(FORWARD, number) for number in range(self.rounds + 1)]
-        for name in self.stages:
-            kept = job.folder / ROUNDS_FOLDER / name.removeprefix(f"{FORWARD}-")
-            shutil.copytree(self.claim.scratch / name, kept)
-        scores = [self.stages[name].scores["dev_chrf"] for name in names]
-        number = scores.index(max(scores))
-        best, own = self.stages[names[number]], shutil.ignore_patterns(store.MANIFEST_FILE, store.CARD_FILE)
-        shutil.copytree(self.claim.scratch / names[number], job.folder, ignore=own, dirs_exist_ok=True)
-        _tell(scores, number, self.lesson.held_out)
-        fewest = min(self.stages[name].details["steps"] for name in names)
-        if fewest < self.settings.warmup:
-            logger.warning(f"A round had only {fewest:,} steps. Give a larger budget, or fewer --rounds.")
-        details = best.details | add(job.folder)
-        details |= {
-            "best_round": number,
-            "rounds": [self._row(number) for number in range(len(names))],
-            "steps": sum(stage.details["steps"] for stage in self.stages.values()),
-            "seconds": round(sum(self.ledger.seconds.values()) + self.ledger.lap(), 1),
-            "synthesis_seconds": round(sum(self.ledger.spent_on(f"{name}/") for name in self.stages), 1),
-        }
-        settings = best.settings
-        readme = card.write(settings["model"], best.scores, details)
-        return job.finish(
-            languages=best.languages, settings=settings, scores=best.scores, details=details, card=readme
-        )
+        def totals() -> dict[str, Any]:
+            making = sum(self.ledger.spent_on(f"{name}/") for name in self.stages)
+            added, seconds = add(job.folder), sum(self.ledger.seconds.values()) + self.ledger.lap()
+            return added | {"seconds": round(seconds, 1), "synthesis_seconds": round(making, 1)}
 
-    def _row(self, number: int) -> dict[str, Any]:
-        forward, backward = (self.stages.get(claims.name(role, number)) for role in (FORWARD, BACKWARD))
-        assert forward is not None
-        return {
-            "round": number,
-            "dev_chrf": forward.scores["dev_chrf"],
-            "backward_dev_chrf": backward and backward.scores["dev_chrf"],
-            **{key: forward.details[key] for key in ("synthetic_pairs", "steps")},
-        }
+        return outcome.finish(job, self.claim.scratch, self.stages, totals)
 
 
 def check_backward(model: StrPath, ways: Sequence[Direction]) -> None:
@@ -229,19 +198,3 @@ def _sources_of(synthetic: list[Pairs]) -> Monolingual:
     for pairs in synthetic:
         sources.setdefault(pairs.source_language, []).extend(pairs.source)
     return sources
-
-
-def _tell(scores: list[float], best: int, held_out: bool) -> None:
-    logger.info(
-        "Dev chrF++ by round: " + ", ".join(f"{number}: {one:.1f}" for number, one in enumerate(scores))
-    )
-    if best == 0:
-        logger.warning(
-            "The monolingual text did not help on dev, so the model is round 0, which never read it."
-        )
-    if held_out:
-        logger.warning(
-            "Dev was held out of the training pairs, so this choice favours their domain. If the monolingual "
-            "text is nearer to yours, give --dev from that domain, "
-            f"or try {ROUNDS_FOLDER}/{len(scores) - 1} in the model's folder."
-        )

@@ -89,7 +89,8 @@ class Languages:
         # Two codes that are both unknown here may name one language.
         if own and wanted and not same_language(own, wanted) and any(map(is_known_language, (own, wanted))):
             raise UlimiError(
-                f"{self.name} translates only into {own}, not {wanted}. Fine-tune it with `ulimi mt train --base`."
+                f"{self.name} translates only into {own}, not {wanted}. "
+                "Fine-tune it with `ulimi mt train --base`."
             )
 
     def _told(self, direction: Direction, among: Sequence[Direction]) -> list[str]:
