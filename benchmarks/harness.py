@@ -96,14 +96,21 @@ def marian(options, *arguments):
         text.write_lines(files[0], cleaned.source)
         text.write_lines(files[1], cleaned.target)
     script = Path(__file__).parent / "peers/marian.py"
-    return run(options.peer, script, *files, "--precision", precision(), *arguments)
+    return run(options.peer, script, *files, "--device", device(), "--precision", precision(), *arguments)
+
+
+def device():
+    """The one that Ulimi trains on. An empty CUDA_VISIBLE_DEVICES hides a GPU from both sides."""
+    from ulimi.nn import machine
+
+    return machine.choose_device(None)
 
 
 def precision():
-    """bf16 where the processor has it. Emulated, it would slow the peer down several times."""
+    """bf16 where the device has it. Emulated, it would slow the peer down several times."""
     from ulimi.nn import machine
 
-    return machine.fast_precision(machine.choose_device("cpu"))
+    return machine.fast_precision(device())
 
 
 def report(name, **figures):

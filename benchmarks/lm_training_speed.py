@@ -13,7 +13,9 @@ from ulimi.lm.neural.batches import Batch
 from ulimi.lm.neural.network import Network
 from ulimi.lm.neural.settings import NeuralSettings
 
-LANES, STEPS, WIDTH, VOCABULARY, ROUNDS = 40, 70, 400, 5000, 4
+LANES, STEPS, WIDTH, VOCABULARY = 40, 70, 400, 5000
+ROUNDS = {"cpu": 4, "cuda": 30}
+DEVICE = harness.device()
 SHAPES = {"lstm": (3, 1150), "qrnn": (4, 1550)}
 
 
@@ -42,8 +44,9 @@ def stock(body, ids, dtype):
         if body == "lstm"
         else (lambda at: StockQrnn(*sizes[at : at + 2], 1 if at else 2))
     )
-    model = nn.ModuleList([nn.Embedding(VOCABULARY, WIDTH), *map(make, range(layers))]).to(dtype)
+    model = nn.ModuleList([nn.Embedding(VOCABULARY, WIDTH), *map(make, range(layers))]).to(DEVICE, dtype)
     nn.init.uniform_(model[0].weight, -0.1, 0.1)
+    ids = ids.to(DEVICE)
 
     def step():
         model.zero_grad()
@@ -67,7 +70,7 @@ def ours(body, ids):
     }
     network = Network(
         NeuralSettings.of(shape, {"precision": harness.precision(), "scale_inputs": False}), VOCABULARY
-    )
+    ).to(DEVICE)
     batch = Batch(ids[:-1].numpy(), ids[1:].numpy(), np.ones(LANES, bool))
 
     def step():
@@ -80,11 +83,12 @@ def ours(body, ids):
 def seconds(step):
     began = time.perf_counter()
     step()
+    torch.get_device_module(DEVICE).synchronize()
     return time.perf_counter() - began
 
 
 if __name__ == "__main__":
-    ids, square = torch.randint(4, VOCABULARY, (STEPS + 1, LANES)), torch.randn(2048, 2048)
+    ids, square = torch.randint(4, VOCABULARY, (STEPS + 1, LANES)), torch.randn(2048, 2048, device=DEVICE)
     for body in SHAPES:
         step, flops = ours(body, ids)
         steps = {
@@ -95,7 +99,9 @@ if __name__ == "__main__":
         if harness.precision() == "bf16":
             steps["stock_bf16"] = stock(body, ids, torch.bfloat16)
         # In turns, so that a drift in the machine's speed falls on all alike. The first round warms up.
-        rounds = [{name: seconds(step) for name, step in steps.items()} for _ in range(1 + ROUNDS)][1:]
+        rounds = [
+            {name: seconds(step) for name, step in steps.items()} for _ in range(1 + ROUNDS[DEVICE.type])
+        ][1:]
         usual = {name: statistics.median(one[name] for one in rounds) for name in steps}
         limit = 2 * 2048**3 / usual.pop("product") / flops
         rates = {name: LANES * STEPS / time for name, time in usual.items()}

@@ -65,7 +65,7 @@ def main():
             train_sampling_strategy="sequential",
             optim="adamw_torch_fused",
             bf16=options.precision == "bf16",
-            use_cpu=True,
+            use_cpu=not torch.cuda.is_available(),
             save_strategy="no",
             report_to=[],
             disable_tqdm=True,

@@ -67,9 +67,10 @@ def _search(
 
         at_limit = [history.shape[1] >= limits[sentence] for sentence in active]
         ending = (tokens == end) | torch.tensor(at_limit, device=first.device)[:, None]
-        for row, rank in ending[:, :beam].nonzero().tolist():
-            ids = [*history[parents[row, rank], 1:].tolist(), int(tokens[row, rank])]
-            finished[active[row]].append((ids[:-1] if ids[-1] == end else ids, float(scores[row, rank])))
+        ended = ending[:, :beam].nonzero(as_tuple=True)
+        written = torch.cat([history[parents[ended], 1:], tokens[ended][:, None]], 1)
+        for row, ids, score in zip(ended[0].tolist(), written.tolist(), scores[ended].tolist(), strict=True):
+            finished[active[row]].append((ids[:-1] if ids[-1] == end else ids, score))
         going = [row for row, sentence in enumerate(active) if len(finished[sentence]) < beam]
         if not going:
             return finished
