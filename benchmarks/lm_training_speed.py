@@ -13,8 +13,7 @@ from ulimi.lm.neural.batches import Batch
 from ulimi.lm.neural.network import Network
 from ulimi.lm.neural.settings import NeuralSettings
 
-LANES, STEPS, WIDTH, VOCABULARY = 40, 70, 400, 5000
-ROUNDS = {"cpu": 4, "cuda": 30}
+LANES, STEPS, WIDTH, VOCABULARY, ROUNDS = 40, 70, 400, 5000, 4
 DEVICE = harness.device()
 SHAPES = {"lstm": (3, 1150), "qrnn": (4, 1550)}
 
@@ -99,9 +98,7 @@ if __name__ == "__main__":
         if harness.precision() == "bf16":
             steps["stock_bf16"] = stock(body, ids, torch.bfloat16)
         # In turns, so that a drift in the machine's speed falls on all alike. The first round warms up.
-        rounds = [
-            {name: seconds(step) for name, step in steps.items()} for _ in range(1 + ROUNDS[DEVICE.type])
-        ][1:]
+        rounds = [{name: seconds(step) for name, step in steps.items()} for _ in range(1 + ROUNDS)][1:]
         usual = {name: statistics.median(one[name] for one in rounds) for name in steps}
         limit = 2 * 2048**3 / usual.pop("product") / flops
         rates = {name: LANES * STEPS / time for name, time in usual.items()}

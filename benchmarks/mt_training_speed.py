@@ -8,34 +8,26 @@ from statistics import median
 import harness
 
 AS_THE_PEER = {
-    "vocabulary": 4000,
+    **harness.REFERENCE_SHAPE,
     "dropout": 0.3,
+    "batch_tokens": 2000,
     "optimiser": "adamw",
     "learning_rate": 1e-3,
     "checks": 1,
     **dict.fromkeys(("source_dropout", "target_dropout", "joined", "spelling_weight", "lexicon_weight"), 0),
 }
 
-# Layers on each side, width, heads, hidden size, and target units in a batch.
-SHAPES = {"reference": (3, 256, 4, 1024, 2000), "base": (6, 512, 8, 2048, 8000)}
-
 parser = harness.parser(__doc__, peer=True)
 parser.add_argument("--rounds", type=int, default=3)
 parser.add_argument("--steps", type=int, default=25)
-parser.add_argument("--shape", choices=SHAPES, default="reference")
 
 
 def main(options):
     files, ratios = harness.pair(options.data, "autshumato-eng-zul/train"), []
-    *shape, batch = SHAPES[options.shape]
-    layers, width, heads, hidden = shape
-    settings = AS_THE_PEER | {"width": width, "heads": heads, "batch_tokens": batch}
-    for side in ("encoder", "decoder"):
-        settings |= {f"{side}_layers": layers, f"{side}_hidden": hidden}
     for _ in range(options.rounds):  # Turn about, since a shared machine drifts.
-        peer = harness.marian(options, "--steps", options.steps, "--shape", *shape, "--batch-tokens", batch)
+        peer = harness.marian(options, "--steps", options.steps)
         run = "--out", options.out / "speed", "--overwrite", "--steps", options.steps
-        ours = harness.ulimi("mt", "train", *files, *run, settings=settings)
+        ours = harness.ulimi("mt", "train", *files, *run, settings=AS_THE_PEER)
         speed, chosen = ours["target_tokens_per_second"], ours["settings"]["model"]["precision"]
         harness.report("ulimi", tokens_per_second=speed, peak_gb=ours["peak_gb"], precision=chosen)
         harness.report("marian", **peer, precision=harness.precision())

@@ -15,27 +15,27 @@ import sacrebleu
 import sentencepiece
 import torch
 from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
 from transformers import MarianConfig, MarianMTModel
 
 PAD, UNK, BOS, EOS = range(4)
-VOCABULARY, UNTIMED_STEPS = 4000, 3
+VOCABULARY, BATCH_TOKENS, UNTIMED_STEPS = 4000, 2000, 3
 
 
 def read(path):
     return Path(path).read_text(encoding="utf-8").split("\n")[:-1]
 
 
-def padded(rows, device):
-    longest = max(map(len, rows))
-    return torch.tensor([row + [PAD] * (longest - len(row)) for row in rows]).to(device)
+def padded(rows):
+    return pad_sequence([torch.tensor(row) for row in rows], batch_first=True, padding_value=PAD)
 
 
-def epochs(pairs, size, chance):
+def epochs(pairs, chance):
     while True:
         chance.shuffle(pairs)
         batches, tokens = [[]], 0
         for pair in sorted(pairs, key=lambda pair: (max(map(len, pair)), len(pair[1]))):
-            if tokens >= size:
+            if tokens >= BATCH_TOKENS:
                 batches.append([])
                 tokens = 0
             batches[-1].append(pair)
@@ -44,7 +44,7 @@ def epochs(pairs, size, chance):
 
 
 def loss_of(model, batch, smoothing):
-    source, target = (padded(side, model.device) for side in zip(*batch, strict=True))
+    source, target = (padded(side).to(model.device) for side in zip(*batch, strict=True))
     previous = functional.pad(target[:, :-1], (1, 0), value=BOS)
     logits = model(source, source != PAD, decoder_input_ids=previous, use_cache=False).logits
     return functional.cross_entropy(
@@ -55,7 +55,7 @@ def loss_of(model, batch, smoothing):
 def train(model, pairs, options):
     optimiser = torch.optim.AdamW(model.parameters(), options.rate, (0.9, 0.98), fused=True)
     began, tokens = time.perf_counter(), 0
-    for step, batch in enumerate(epochs(pairs, options.batch_tokens, random.Random(1))):
+    for step, batch in enumerate(epochs(pairs, random.Random(1))):
         if step == UNTIMED_STEPS:
             timed_from, tokens = time.perf_counter(), 0
         spent = step / options.steps if options.steps else (time.perf_counter() - began) / options.seconds
@@ -77,7 +77,7 @@ def best_chrf(model, pieces, pairs, references):
     order = sorted(range(len(pairs)), key=lambda row: len(pairs[row][0]))
     beams = []
     for start in range(0, len(order), 25):
-        source = padded([pairs[row][0] for row in order[start : start + 25]], model.device)
+        source = padded([pairs[row][0] for row in order[start : start + 25]]).to(model.device)
         found = model.generate(
             source,
             attention_mask=source != PAD,
@@ -109,10 +109,6 @@ def main():
     parser.add_argument("--seconds", type=float)
     parser.add_argument("--rate", type=float, default=1e-3)
     parser.add_argument("--dropout", type=float, default=0.3)
-    parser.add_argument("--batch-tokens", type=int, default=2000)
-    parser.add_argument(
-        "--shape", type=int, nargs=4, default=[3, 256, 4, 1024], help="layers width heads hidden"
-    )
     parser.add_argument("--device", required=True)
     parser.add_argument("--precision", choices=["bf16", "fp32"], required=True)
     options = parser.parse_args()
@@ -136,12 +132,10 @@ def main():
         return list(zip(*(pieces.encode(side, add_eos=True) for side in both), strict=True))
 
     torch.manual_seed(1)
-    torch.backends.cuda.enable_cudnn_sdp(False)  # It plans anew for each shape of batch.
-    layers, width, heads, hidden = options.shape
-    shape = {"layers": layers, "attention_heads": heads, "ffn_dim": hidden}
+    shape = {"layers": 3, "attention_heads": 4, "ffn_dim": 1024}
     config = MarianConfig(
         vocab_size=VOCABULARY,
-        d_model=width,
+        d_model=256,
         dropout=options.dropout,
         activation_function="relu",
         scale_embedding=True,
